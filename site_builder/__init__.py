@@ -1,0 +1,1 @@
+"""Image to Action: a static site that shows how a model turns a picture into an action."""

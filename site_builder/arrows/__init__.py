@@ -1,0 +1,1 @@
+"""Arrow pictures and the models that read them."""

@@ -1,0 +1,28 @@
+"""The expected failures. The command line prints their message, without a traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class SiteBuilderError(Exception):
+    """A failure that the user can mend. Its message names the file, the value and the fix."""
+
+
+class InputError(SiteBuilderError):
+    """An option, or a file that the user brought, cannot be used."""
+
+
+class DamagedError(SiteBuilderError):
+    """A saved run, protocol or result is not what was written."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Turn the failed import of an optional library into the line that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SiteBuilderError(
+            f"This needs {error.name}, which is not installed. "
+            f'In a checkout of the project, run: pip install ".[{extra}]"'
+        ) from error

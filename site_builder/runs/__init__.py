@@ -1,0 +1,1 @@
+"""Runs and their cases, their files, and their screenshots."""

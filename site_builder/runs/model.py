@@ -1,0 +1,128 @@
+"""A run of cases: the one shape that every recording takes. `docs/runs.md` describes its files."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from site_builder.storage import Record, Sha256
+
+Text = Annotated[str, Field(min_length=1)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+class Size(NamedTuple):
+    width: PositiveInt
+    height: PositiveInt
+
+
+class Grid(NamedTuple):
+    columns: PositiveInt
+    rows: PositiveInt
+
+    @property
+    def patches(self) -> int:
+        return self.columns * self.rows
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def centre(self) -> Point:
+        return Point((self.left + self.right) / 2, (self.top + self.bottom) / 2)
+
+    def contains(self, point: Point) -> bool:
+        """Edges count as inside, as in ScreenSpot's own scoring."""
+        return self.left <= point.x <= self.right and self.top <= point.y <= self.bottom
+
+
+class Candidate(Record):
+    point: Point
+    probability: Probability
+    verifier_score: Probability | None = None
+
+
+class Case(Record):
+    """One instruction on one screenshot. Every coordinate is in the screenshot's pixels."""
+
+    id: Text
+    image: Text
+    sha256: Sha256 | None = None
+    size: Size | None = None
+    dataset_row: NonNegativeInt | None = None
+    instruction: str
+    target: Box | None
+    tags: dict[str, str] = {}
+    readouts: dict[str, Point | None]
+    declined: bool = False
+    confidence: float | None = None
+    candidates: tuple[Candidate, ...] = ()
+    grid: Grid | None = None
+    attention: tuple[tuple[NonNegativeInt, Probability], ...] = ()
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if self.target and (self.target.width < 0 or self.target.height < 0):
+            raise ValueError(f"target {list(self.target)} is not left, top, right, bottom")
+        patches = self.grid.patches if self.grid else 0
+        if any(patch >= patches for patch, _ in self.attention):
+            raise ValueError(f"attention names a patch beyond the grid's {patches}")
+        return self
+
+
+class ViewerSplit(Record):
+    """Where Hugging Face's dataset viewer serves a run's screenshots, by `dataset_row`."""
+
+    dataset: Text
+    config: Text
+    split: Text
+
+
+class Provenance(Record):
+    model: str | None = None
+    revision: str | None = None
+    dataset: str | None = None
+    dataset_revision: str | None = None
+    settings: dict[str, str | int | float | bool] = {}
+    credit: str | None = None
+
+
+class About(Record):
+    """What holds for a whole run."""
+
+    format: Literal[1] = 1
+    name: Text
+    provenance: Provenance = Provenance()
+    readouts: dict[str, str]
+    main_readout: str
+    confidence_name: str = "Confidence"
+    viewer: ViewerSplit | None = None
+
+    @model_validator(mode="after")
+    def _main_readout_exists(self) -> Self:
+        if self.main_readout not in self.readouts:
+            raise ValueError(f"main_readout {self.main_readout!r} is not among the readouts")
+        return self
+
+
+@dataclass(frozen=True)
+class Run:
+    about: About
+    cases: tuple[Case, ...]

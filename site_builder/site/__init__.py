@@ -1,0 +1,1 @@
+"""Pages from runs and weights, and the one writer of the output folder."""

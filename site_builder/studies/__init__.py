@@ -1,0 +1,1 @@
+"""Sealed studies and their audit."""
