@@ -1,0 +1,12 @@
+"""How a check says that a site is wrong."""
+
+from site_builder.errors import SiteBuilderError
+
+
+class CheckError(SiteBuilderError):
+    """A built site misbehaves in the browser."""
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise CheckError(message)

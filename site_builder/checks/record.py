@@ -1,0 +1,32 @@
+"""`browser-check.json`: what one check of a site measured. Reading it needs no browser."""
+
+import datetime
+from typing import Any, Literal
+
+from site_builder.storage import Record
+
+RECORD = "browser-check.json"
+
+
+class PageRecord(Record):
+    kind: str
+    states: tuple[str, ...] = ()
+    views: int = 0
+    """Each state at each width in each theme, scanned for overflow and by axe."""
+    links: int = 0
+    tab_stops: int = 0
+    """The most that any state has."""
+    figures: dict[str, Any] = {}
+    """What the checks of this kind of page measured."""
+
+
+class CheckRecord(Record):
+    format: Literal[1] = 1
+    date: datetime.date
+    browser: str
+    axe: str
+    widths: tuple[int, ...]
+    themes: tuple[str, ...]
+    pages: dict[str, PageRecord]
+    passed: bool
+    failures: tuple[str, ...]

@@ -1,0 +1,63 @@
+import os
+import socket
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from site_builder.checks.browser import chromium
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_user_cache_or_network(tmp_path_factory):
+    """Session-wide, so that it also covers what session fixtures build."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))  # Held, but never listening: it refuses every connection.
+        patch.setenv("SITE_BUILDER_VIEWER", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("SITE_BUILDER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("no_proxy", f"127.0.0.1,{os.environ.get('no_proxy', '')}")
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SITE_BUILDER_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Other people's data, which lies beside the checkout and is never committed."""
+    if not SHARED.is_dir():
+        reason = f"the reference data is not at {SHARED}"
+        if os.environ.get("REQUIRE_DATA") == "1":
+            pytest.fail(f"REQUIRE_DATA=1, but {reason}")
+        pytest.skip(reason)
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The default site, with screenshots where they are at hand. Copy it before changing it."""
+    from site_builder.site.build import build_site
+
+    out = tmp_path_factory.mktemp("site")
+    images = SHARED / "screenspot" / "replay" / "images"
+    build_site(out, images=images if images.is_dir() else None, offline=True)
+    return out
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        yield context.new_page()
