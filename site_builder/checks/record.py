@@ -3,6 +3,8 @@
 import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
 from site_builder.storage import Record
 
 RECORD = "browser-check.json"
@@ -16,7 +18,7 @@ class PageRecord(Record):
     links: int = 0
     tab_stops: int = 0
     """The most that any state has."""
-    figures: dict[str, Any] = {}
+    figures: dict[str, Any] = Field(default_factory=dict)
     """What the checks of this kind of page measured."""
 
 

@@ -1,0 +1,120 @@
+"""HTTP GET with a bound on everything: connecting, waiting, size and retries."""
+
+import time
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any
+
+import httpx
+
+CONNECT_SECONDS = 3.5
+SILENCE_SECONDS = 15.0
+TRANSFER_SECONDS = 120.0
+RETRY_PAUSES = (0.5, 2.0)
+LONGEST_PAUSE = 10.0
+MAX_BYTES = 64 * 2**20
+
+
+class UnreachableError(Exception):
+    """No connection could be made."""
+
+
+class TransferError(Exception):
+    """One request failed; others may still succeed."""
+
+
+class RefusedError(TransferError):
+    """The server said no, and would say so again."""
+
+
+class TransientError(TransferError):
+    """A failure that is worth a retry."""
+
+    def __init__(self, message: str, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+def new_client() -> httpx.Client:
+    timeout = httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS)
+    try:
+        return httpx.Client(timeout=timeout, follow_redirects=True)
+    except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+        raise UnreachableError(f"the proxy or certificate settings fail: {error}") from error
+
+
+def get(client: httpx.Client, address: str) -> bytes:
+    for pause in RETRY_PAUSES:
+        try:
+            return _get_in_time(client, address)
+        except TransientError as error:
+            time.sleep(min(max(pause, error.retry_after), LONGEST_PAUSE))
+    return _get_in_time(client, address)
+
+
+def _get_in_time(client: httpx.Client, address: str) -> bytes:
+    """Watch the request from outside its thread.
+
+    A socket's time-out does not cover the DNS look-up, and starts anew for each of a host's
+    addresses and for each byte that trickles in.
+    """
+    # A Boolean says whether the request is connected. Anything else is its outcome.
+    news: SimpleQueue[bool | bytes | Exception] = SimpleQueue()
+
+    def trace(event: str, details: dict[str, Any]) -> None:
+        if event.endswith("connect_tcp.started"):
+            news.put(False)
+        elif event.endswith("send_request_headers.started"):
+            # A proxy that is asked for a tunnel has yet to reach the host.
+            news.put(details["request"].method != b"CONNECT")
+
+    def work() -> None:
+        try:
+            news.put(_request(client, address, {"trace": trace}))
+        except Exception as error:
+            news.put(error)
+
+    Thread(target=work, daemon=True).start()
+    connected, since = False, time.monotonic()
+    while True:
+        allowed = TRANSFER_SECONDS if connected else CONNECT_SECONDS
+        try:
+            latest = news.get(timeout=max(0, since + allowed - time.monotonic()))
+        except Empty:
+            if connected:
+                raise TransferError(f"not finished after {allowed:g} s") from None
+            raise UnreachableError(f"no connection after {allowed:g} s") from None
+        if isinstance(latest, bytes):
+            return latest
+        if isinstance(latest, Exception):
+            raise latest
+        if latest != connected:
+            connected, since = latest, time.monotonic()
+
+
+def _request(client: httpx.Client, address: str, extensions: dict[str, Any]) -> bytes:
+    try:
+        with client.stream("GET", address, extensions=extensions) as response:
+            _raise_for_status(response)
+            content = bytearray()
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > MAX_BYTES:
+                    raise TransferError(f"the answer is larger than {MAX_BYTES:,} bytes")
+            return bytes(content)
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+        raise UnreachableError(str(error)) from error
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError) as error:
+        raise TransferError(f"not a usable address: {error}") from error
+    except httpx.HTTPError as error:
+        raise TransientError(str(error) or type(error).__name__) from error
+
+
+def _raise_for_status(response: httpx.Response) -> None:
+    if response.is_success:
+        return
+    message = f"HTTP {response.status_code} {response.headers.get('X-Error-Code', '')}".strip()
+    if response.is_server_error or response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+        retry_after = response.headers.get("Retry-After", "")
+        raise TransientError(message, float(retry_after) if retry_after.isdecimal() else 0)
+    raise RefusedError(message)
