@@ -1,0 +1,61 @@
+# Each target installs what it needs, once: Python packages into .venv, linters into node_modules.
+
+PYTHON ?= python3
+IMAGES ?= $(wildcard ../shared/screenspot/replay/images)
+OFFLINE ?=
+PORT ?= 8000
+
+export PYTHON IMAGES
+
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+NODE_MODULES := node_modules/.package-lock.json
+
+.PHONY: site serve check test bench tools chromium
+.NOTPARALLEL:
+
+site: .venv/installed-base
+	$(BIN)/site-builder build --out site $(if $(IMAGES),--images "$$IMAGES") $(if $(filter-out 0,$(OFFLINE)),--offline)
+
+serve: site
+	$(BIN)/site-builder serve site --port $(PORT)
+
+check: site chromium
+	$(BIN)/site-builder check site --out site-check
+
+test: tools .venv/installed-dev $(NODE_MODULES) chromium
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	npm run lint
+	npm test
+	$(BIN)/pytest -n 2
+
+bench: tools .venv/installed-dev $(NODE_MODULES) chromium
+	$(BIN)/python -m benchmarks
+
+tools:
+	@sh scripts/require-tools.sh python node git
+
+chromium: .venv/installed-check
+	@sh scripts/ensure-chromium.sh $(BIN)/python
+
+$(BIN)/pip:
+	@sh scripts/require-tools.sh python
+	"$$PYTHON" -m venv .venv
+
+.venv/installed-base: pyproject.toml | $(BIN)/pip
+	$(INSTALL) .
+	@touch $@
+
+.venv/installed-check: pyproject.toml | $(BIN)/pip
+	$(INSTALL) ".[check]"
+	@touch $@ .venv/installed-base
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(INSTALL) ".[dev]"
+	@touch $@ .venv/installed-check .venv/installed-base
+
+$(NODE_MODULES): package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@

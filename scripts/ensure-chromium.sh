@@ -1,0 +1,37 @@
+#!/bin/sh
+# Install Chromium unless one starts already. The argument is a Python that has Playwright.
+set -eu
+
+python=$1
+
+starts() {
+  "$python" -c '
+from site_builder.checks.browser import chromium
+from site_builder.errors import SiteBuilderError
+
+try:
+    with chromium():
+        pass
+except SiteBuilderError as error:
+    raise SystemExit(error)
+'
+}
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi
+}
+
+starts && exit 0
+# An install would not be used while the setting names another program.
+[ -z "${CHROMIUM:-}" ] || exit 1
+
+echo "Installing Chromium."
+if ! as_root apt-get update -qq 2>/dev/null; then
+  "$python" -m playwright install --no-shell chromium
+elif apt-cache show chromium 2>/dev/null | grep -qx 'Package: chromium'; then
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
+else
+  # Ubuntu packages Chromium only as a snap, which does not run in a container.
+  "$python" -m playwright install --no-shell --with-deps chromium
+fi
+starts
