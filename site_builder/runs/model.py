@@ -1,6 +1,6 @@
 """A run of cases: the one shape that every recording takes. `docs/runs.md` describes its files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
@@ -126,3 +126,5 @@ class About(Record):
 class Run:
     about: About
     cases: tuple[Case, ...]
+    notices: dict[str, str] = field(default_factory=dict)
+    """Credit and licence texts that must travel with the run, by file name."""

@@ -22,6 +22,8 @@ from site_builder.storage import (
 )
 from site_builder.studies.study import ParametersT, Study, expect_same
 
+PROTOCOL_FILE = "protocol.json"
+
 
 class Protocol(Record):
     format: Literal[1] = 1
@@ -50,7 +52,7 @@ class StudyFolder(Generic[ParametersT]):
 
     @property
     def protocol_file(self) -> Path:
-        return self.path / "protocol.json"
+        return self.path / PROTOCOL_FILE
 
     @property
     def results(self) -> Path:

@@ -1,0 +1,10 @@
+"""`python -m benchmarks [NAME...]` runs the named benchmarks, or all of them."""
+
+import sys
+from importlib import import_module
+
+BENCHMARKS = ("site_build", "arrow_mlp")
+
+for name in sys.argv[1:] or BENCHMARKS:
+    print(f"\n== {name}", flush=True)
+    import_module(f"benchmarks.{name}").main()

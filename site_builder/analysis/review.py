@@ -1,0 +1,77 @@
+"""Click only at or above a confidence cutoff, and send the rest to review."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Counts:
+    correct: int = 0
+    wrong: int = 0
+    review: int = 0
+    withheld: int = 0
+    """The part of `review` whose point was correct."""
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.correct + other.correct,
+            self.wrong + other.wrong,
+            self.review + other.review,
+            self.withheld + other.withheld,
+        )
+
+
+@dataclass(frozen=True)
+class Clicks:
+    """Proposed clicks: each one's score, and whether it would be correct."""
+
+    scores: NDArray[np.float64]
+    correct: NDArray[np.bool_]
+
+    def subset(self, chosen: NDArray[np.bool_]) -> "Clicks":
+        return Clicks(self.scores[chosen], self.correct[chosen])
+
+    def passing(self, cutoffs: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """How many correct and how many wrong clicks each cutoff allows."""
+        right, wrong = np.sort(self.scores[self.correct]), np.sort(self.scores[~self.correct])
+        return len(right) - right.searchsorted(cutoffs), len(wrong) - wrong.searchsorted(cutoffs)
+
+    def counts(self, cutoff: float) -> Counts:
+        correct, wrong = (int(count[0]) for count in self.passing(np.array([cutoff])))
+        review = len(self.scores) - correct - wrong
+        return Counts(correct, wrong, review, int(self.correct.sum()) - correct)
+
+    def candidate_cutoffs(self) -> NDArray[np.float64]:
+        """Zero, the midpoints between distinct scores, and infinity, which rejects everything."""
+        distinct = np.unique(self.scores)
+        return np.concatenate(
+            [[distinct.min(initial=0)], (distinct[:-1] + distinct[1:]) / 2, [math.inf]]
+        )
+
+    def safest_cutoff(self) -> float:
+        """The candidate that allows most clicks with none wrong; the smaller one on a tie."""
+        cutoffs = self.candidate_cutoffs()
+        _, wrong = self.passing(cutoffs)
+        return float(cutoffs[wrong == 0][0])
+
+
+@dataclass(frozen=True)
+class Fold:
+    held_out: str
+    members: NDArray[np.bool_]
+    cutoff: float
+    counts: Counts
+
+
+def held_out_folds(clicks: Clicks, groups: Sequence[str]) -> list[Fold]:
+    """For each group: the cutoff fitted on all the others, and what it does to that group."""
+    folds = []
+    for group in sorted(set(groups)):
+        members = np.array([member == group for member in groups])
+        cutoff = clicks.subset(~members).safest_cutoff()
+        folds.append(Fold(group, members, cutoff, clicks.subset(members).counts(cutoff)))
+    return folds

@@ -1,0 +1,27 @@
+/** Measures a viewer from what the browser laid out, using none of the page's own code. */
+
+/**
+ * @param {Element} frame
+ * @returns Where the picture, the target's corners and the pins lie on the screen.
+ */
+export function measureMarks(frame) {
+  const picture = frame.querySelector("img") ?? frame.children[0];
+  const { x, y, width, height } = picture.getBoundingClientRect();
+  const corners = [...frame.querySelectorAll("rect.target")].flatMap((element) => {
+    const box = /** @type {SVGRectElement} */ (element).getBBox();
+    const far = onScreen(element, box.x + box.width, box.y + box.height);
+    return [onScreen(element, box.x, box.y), far];
+  });
+  const pins = [...frame.querySelectorAll(".pin")].map((pin) => [
+    pin.getAttribute("data-key"),
+    onScreen(pin.children[0], 0, 0),
+  ]);
+  return { picture: [x, y, width, height], corners, pins: Object.fromEntries(pins) };
+}
+
+/** @type {(element: Element, x: number, y: number) => number[]} */
+function onScreen(element, x, y) {
+  const matrix = /** @type {SVGGraphicsElement} */ (element).getScreenCTM();
+  const point = new DOMPoint(x, y).matrixTransform(matrix ?? undefined);
+  return [point.x, point.y];
+}

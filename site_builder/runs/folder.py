@@ -1,0 +1,44 @@
+"""A run on disk: `run.json`, `cases.jsonl`, and the notices that go with them."""
+
+from pathlib import Path
+
+from site_builder.errors import DamagedError
+from site_builder.runs.model import About, Case, Run
+from site_builder.storage import parse_record, read_record, read_saved
+
+ABOUT_FILE = "run.json"
+CASES_FILE = "cases.jsonl"
+NOTICE_FILES = ("NOTICE.txt", "LICENSE.txt")
+
+
+def read_run(folder: Path) -> Run:
+    about = read_record(About, folder / ABOUT_FILE)
+    cases: dict[str, Case] = {}
+    for number, line in enumerate(read_saved(folder / CASES_FILE).splitlines(), start=1):
+        if not line.strip():
+            continue
+        place = f"{folder / CASES_FILE}, line {number}"
+        case = parse_record(Case, line, place)
+        if case.id in cases:
+            raise DamagedError(f"{place}: the id {case.id!r} is used twice.")
+        if case.readouts.keys() != about.readouts.keys():
+            raise DamagedError(f"{place}: readouts must be {', '.join(about.readouts)}.")
+        cases[case.id] = case
+    if not cases:
+        raise DamagedError(f"{folder / CASES_FILE}: holds no cases.")
+    notices = {
+        name: read_saved(folder / name).decode(errors="replace")
+        for name in NOTICE_FILES
+        if (folder / name).exists()
+    }
+    return Run(about, tuple(cases.values()), notices)
+
+
+def run_files(run: Run) -> dict[str, bytes]:
+    """The content of a run's folder, by file name."""
+    lines = (f"{case.model_dump_json(exclude_defaults=True)}\n" for case in run.cases)
+    return {
+        ABOUT_FILE: f"{run.about.model_dump_json(indent=1, exclude_none=True)}\n".encode(),
+        CASES_FILE: "".join(lines).encode(),
+        **{name: text.encode() for name, text in run.notices.items()},
+    }

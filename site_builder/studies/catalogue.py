@@ -1,0 +1,46 @@
+"""Every study of the project, and the audit of them all."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from site_builder.errors import DamagedError, InputError
+from site_builder.resources import ARTIFACTS
+from site_builder.storage import read_record
+from site_builder.studies.arrow_mlp import ArrowMlpStudy
+from site_builder.studies.review import ReviewStudy
+from site_builder.studies.sealing import PROTOCOL_FILE, Protocol, StudyFolder
+from site_builder.studies.study import Study
+
+STUDIES: tuple[Study[Any], ...] = (ReviewStudy(), ArrowMlpStudy())
+
+
+def study_named(name: str) -> Study[Any]:
+    for study in STUDIES:
+        if study.name == name:
+            return study
+    raise InputError(f"No study is named {name!r}. Choose {', '.join(s.name for s in STUDIES)}.")
+
+
+def audit_folder(path: Path) -> dict[str, list[str]]:
+    """The findings of each study, in a folder of artifacts or in one study's copy."""
+    if (path / PROTOCOL_FILE).exists():
+        study = study_named(read_record(Protocol, path / PROTOCOL_FILE).study)
+        return {study.name: _audit(StudyFolder(study, path), ARTIFACTS)}
+    return {study.name: _audit(StudyFolder(study, path / study.name), path) for study in STUDIES}
+
+
+def _audit(folder: StudyFolder[Any], artifacts: Path) -> list[str]:
+    """All that is wrong with a study. A hash names the file, and re-deriving names the value."""
+    steps: list[Callable[[], object]] = [
+        lambda: folder.verify_inputs(artifacts),
+        lambda: folder.study.audit(folder.parameters(), artifacts, folder.results),
+        folder.verify_results,
+    ]
+    findings = []
+    for step in steps:
+        try:
+            step()
+        except DamagedError as error:
+            findings.append(str(error))
+    return list(dict.fromkeys(findings))

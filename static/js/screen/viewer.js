@@ -1,0 +1,100 @@
+/** A frame that shows a screenshot and its marks, whole or in part. */
+
+import { html } from "../dom.js";
+import { drawOverlay } from "./overlay.js";
+import { Framing } from "./view.js";
+
+/** @import { Marks } from "./overlay.js" */
+/** @import { Box, Size, View } from "./view.js" */
+/**
+ * @typedef {object} Picture
+ * @property {string | null} address Null for a blank frame.
+ * @property {Size} size
+ * @property {string} description
+ */
+
+/** Fires `change` when the view moves, and `error` when the picture cannot be loaded. */
+export class Viewer extends EventTarget {
+  #stage = html("div", { class: "stage" });
+  /** @type {Picture} */
+  #picture = { address: null, size: [1, 1], description: "" };
+  /** @type {View} */
+  #view = { zoom: 1, centre: [0, 0] };
+  /** @type {Box | null} Kept in view across resizes, until the visitor moves the view. */
+  #focus = null;
+
+  /** @param {HTMLElement} frame */
+  constructor(frame) {
+    super();
+    this.frame = frame;
+    frame.append(this.#stage);
+    new ResizeObserver(() => this.#place()).observe(frame);
+  }
+
+  get zoom() {
+    return this.#view.zoom;
+  }
+
+  /** @param {Picture} picture */
+  show(picture) {
+    this.#picture = picture;
+    this.frame.style.setProperty("--aspect", picture.size.join("/"));
+    // A new element, so that the last screenshot never lingers under the new marks.
+    this.#stage.replaceChildren();
+    if (picture.address) {
+      const image = html("img", {
+        src: picture.address,
+        alt: picture.description,
+        draggable: "false",
+      });
+      image.onerror = () => {
+        if (image.isConnected) this.dispatchEvent(new Event("error"));
+        image.remove();
+      };
+      this.#stage.append(image);
+    }
+    this.fit();
+  }
+
+  /** @param {Marks} marks */
+  mark(marks) {
+    this.#stage.querySelector(".overlay")?.remove();
+    this.#stage.append(drawOverlay(this.#picture.size, marks));
+  }
+
+  fit() {
+    this.move((_, view) => ({ ...view, zoom: 1 }));
+  }
+
+  /** @param {Box} box */
+  focusOn(box) {
+    this.#focus = box;
+    this.#place();
+  }
+
+  /** @param {(framing: Framing, view: View) => View} change */
+  move(change) {
+    this.#focus = null;
+    this.#view = change(this.#framing(), this.#view);
+    this.#place();
+  }
+
+  #framing() {
+    const { clientWidth, clientHeight } = this.frame;
+    return new Framing(this.#picture.size, [clientWidth || 1, clientHeight || 1]);
+  }
+
+  #place() {
+    const framing = this.#framing();
+    this.#view = this.#focus ? framing.around(this.#focus) : framing.limit(this.#view);
+    const [left, top] = framing.toFrame(this.#view, [0, 0]);
+    const [right, bottom] = framing.toFrame(this.#view, framing.picture);
+    // Whole pixels: browsers snap a picture's edges to them, and the overlay must follow.
+    const edges = { left, top, width: right - left, height: bottom - top };
+    for (const [name, length] of Object.entries(edges)) {
+      this.#stage.style.setProperty(name, `${Math.round(length)}px`);
+    }
+    this.frame.classList.toggle("zoomed", this.zoom > 1);
+    this.dispatchEvent(new Event("change"));
+  }
+}
