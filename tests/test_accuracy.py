@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
 from site_builder.analysis.accuracy import Tally, error_rate_bound, tally
 from site_builder.analysis.outcomes import distance_outside, outcome_of
@@ -44,11 +45,10 @@ def test_distance_is_zero_exactly_inside(x, y):
 
 
 @given(st.integers(1, 2000), st.floats(0, 1))
-def test_interval_ends_solve_the_score_equation(cases, share):
+def test_intervals_match_scipy(cases, share):
     result = Tally(round(share * cases), cases)
-    for end in result.interval:
-        gap = (result.accuracy - end) ** 2
-        assert gap == pytest.approx(1.959964**2 * end * (1 - end) / cases, abs=1e-7)
+    expected = binomtest(result.hits, cases).proportion_ci(method="wilson")
+    assert result.interval == pytest.approx(tuple(expected))
 
 
 def test_one_wrong_in_eight_certifies_little():

@@ -1,11 +1,11 @@
 """Hits over cases, with their uncertainty, whole and by slice."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
-from scipy.stats import binomtest
+from scipy.special import bdtri, ndtri  # scipy.stats would add most of a second to a build.
 
 from site_builder.analysis.outcomes import outcome_of
 from site_builder.runs.model import Case
@@ -20,11 +20,13 @@ class Tally:
     def accuracy(self) -> float:
         return self.hits / self.cases
 
-    @cached_property
+    @property
     def interval(self) -> tuple[float, float]:
         """The 95% Wilson interval."""
-        low, high = binomtest(self.hits, self.cases).proportion_ci(method="wilson")
-        return float(low), float(high)
+        squared = float(ndtri(0.975)) ** 2
+        spread = math.sqrt(squared * (self.hits * (1 - self.accuracy) + squared / 4))
+        middle, weight = self.hits + squared / 2, self.cases + squared
+        return max(0.0, (middle - spread) / weight), min(1.0, (middle + spread) / weight)
 
 
 def tally(cases: Iterable[Case], readout: str) -> Tally:
@@ -43,4 +45,4 @@ def tally_by(
 
 def error_rate_bound(wrong: int, clicks: int) -> float:
     """The exact one-sided 95% upper bound on the share of wrong clicks."""
-    return float(binomtest(wrong, clicks, alternative="less").proportion_ci().high)
+    return float(bdtri(wrong, clicks, 0.05)) if wrong < clicks else 1.0

@@ -91,11 +91,12 @@ def _screenshot_source(run: Run, images: Path | None, offline: bool) -> tuple[Lo
 
 
 def _cover_case(run: Run, gallery: Gallery) -> Case | None:
-    """A hit on a small, wide screenshot stays legible on the home page, and loads quickly."""
+    """A hit that stays legible on the home page: a large target on a small, wide screenshot."""
 
-    def unsuitability(case: Case) -> tuple[bool, bool, int]:
-        width, height = case.size or (0, 0)
-        return not point_hits(case, run.about.main_readout), height > width, width
+    def unsuitability(case: Case) -> tuple[bool, bool, float]:
+        width, height = case.size or (1, 1)
+        prominence = case.target.height / width**2 if case.target else 0
+        return not point_hits(case, run.about.main_readout), height > width, -prominence
 
     return min(filter(gallery.picture, run.cases), key=unsuitability, default=None)
 

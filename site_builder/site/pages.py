@@ -6,6 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown import markdown
+from markdown.extensions.tables import TableExtension
+from markdown.extensions.toc import TocExtension
 from markupsafe import Markup
 
 from site_builder.resources import STATIC, TEMPLATES
@@ -66,9 +68,11 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    # The Content-Security-Policy blocks the style attributes that tables get by default.
+    extensions = [TableExtension(use_align_attribute=True), TocExtension()]
     environment.filters |= {
         # Only the project's own prose and numbers may pass through this, never a user's text.
-        "markdown": lambda text: Markup(markdown(str(text), extensions=["tables", "toc"])),
+        "markdown": lambda text: Markup(markdown(str(text), extensions=extensions)),
         "percent": lambda share, digits=0: f"{share:.{digits}%}",
         "thousands": lambda number: f"{number:,}",
     }
