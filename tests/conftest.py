@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from site_builder.checks.browser import chromium
+from site_builder.site.build import build_site
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -43,8 +44,6 @@ def shared():
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """The default site, with screenshots where they are at hand. Copy it before changing it."""
-    from site_builder.site.build import build_site
-
     out = tmp_path_factory.mktemp("site")
     images = SHARED / "screenspot" / "replay" / "images"
     build_site(out, images=images if images.is_dir() else None, offline=True)

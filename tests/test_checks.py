@@ -160,6 +160,8 @@ def test_every_state_is_scanned_and_a_kind_can_fail(plant, failures, planted_kin
     [
         ("<input type=radio name=a><input type=radio name=a><input type=date>", 2, []),
         ("<button disabled>A</button><button hidden>B</button><a href=# tabindex=2>C</a>", 1, []),
+        ("<ol><a href=# aria-current=true>A</a><a href=# tabindex=-1>B</a></ol>", 1, []),
+        ("<ol><a href=#>A</a><a href=# tabindex=-1>B</a></ol>", 1, ['Tab does not reach a "B"']),
         ("<div role=button>A</div>", 0, ['Tab does not reach div "A"']),
         ("<button id=a onkeydown='return false'>A</button>", 1, ["Tab is trapped at button#a"]),
         ("<a id=a href=# style='outline:none'>A</a>", 1, ["the focus is not visible on a#a"]),

@@ -30,5 +30,7 @@ def watched_page(
         page = context.new_page()
         page.on("pageerror", lambda error: report(f"uncaught error: {error.message}"))
         page.on("websocket", lambda socket: report(f"outside request to {socket.url}"))
+        # Playwright starts to intercept choosers only some time after it gets a first listener.
+        page.on("filechooser", lambda _: None)
         show(page, DESKTOP)
         yield page

@@ -81,7 +81,15 @@ function isUsable(control) {
  */
 function group(control) {
   const isRadio = control instanceof HTMLInputElement && control.type === "radio";
-  return (isRadio && control.name) || control.closest(ARROW_KEY_GROUPS) || control;
+  if (isRadio && control.name) return control.name;
+  const list = control.closest("ol, ul");
+  return control.closest(ARROW_KEY_GROUPS) ?? (list && stopsAtCurrentOnly(list) ? list : control);
+}
+
+/** @param {Element} list */
+function stopsAtCurrentOnly(list) {
+  const stops = list.querySelectorAll(`:is(${CONTROLS}):not([tabindex="-1"])`);
+  return stops.length === 1 && stops[0].hasAttribute("aria-current");
 }
 
 /**
