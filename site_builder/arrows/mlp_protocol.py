@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import Literal, Self
 
-from pydantic import PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from site_builder.arrows.cards import CardDesign
 from site_builder.arrows.control import ControlDesign
@@ -15,7 +15,7 @@ EVALUATED = ("test", "stress")
 
 class Training(Record):
     seed: int = 1
-    hidden_units: PositiveInt = 32
+    hidden_units: PositiveInt = Field(default=32, multiple_of=4)  # The page sums four at a time.
     optimiser: Literal["Adam"] = "Adam"
     learning_rate: PositiveFloat = 0.003
     batch_size: PositiveInt = 64
