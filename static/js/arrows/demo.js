@@ -40,7 +40,7 @@ export function startDemo(study, reference) {
   function showCard(seed, label, style, title) {
     const card = reference.render(seed, label, style);
     paintCard(picture, card);
-    reveal(`${title}: ${style} arrow pointing ${ACTIONS[label].toLowerCase()}, seed ${seed}.`);
+    reveal(`${title}: ${style} ${ACTIONS[label].toLowerCase()} arrow, seed ${seed}.`);
     answers.show(card, label);
   }
 
