@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from site_builder.arrows import cards
+from site_builder.arrows.epochs import Epoch, choose_epoch
 from site_builder.arrows.mlp import Mlp
 from site_builder.arrows.mlp_protocol import MlpParameters, Training
-from site_builder.arrows.mlp_results import Epoch, choose_epoch
 from site_builder.arrows.splits import Split
 from site_builder.errors import DamagedError
 from site_builder.resources import ARTIFACTS, ROOT

@@ -1,37 +1,23 @@
 """What the MLP study saves, and the rules that lead from logits to its figures."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
 from pydantic import PositiveFloat
 
-from site_builder.arrows.cards import ACTIONS, Action, Floats
-from site_builder.arrows.splits import Cards
+from site_builder.arrows.cards import ACTIONS, Action
+from site_builder.arrows.epochs import History
 from site_builder.storage import Record, Sha256
 
-HISTORY = "history.json"
 PREDICTIONS = "predictions.json"
 SUMMARY = "summary.json"
 TIMINGS = "timings.json"
-TUNE_LOGITS = "tune-logits.safetensors"
 WEIGHTS = "weights.safetensors"
 
 Method = Literal["model", "control"]
 METHODS: tuple[Method, ...] = ("model", "control")
-
-
-class Epoch(Record):
-    epoch: int
-    train_loss: float
-    tune_correct: int
-    tune_loss: float
-
-
-class History(Record):
-    epochs: tuple[Epoch, ...]
-    chosen_epoch: int
 
 
 class Prediction(Record):
@@ -72,20 +58,6 @@ class Summary(Record):
     chosen_epoch: int
     scores: dict[str, dict[Method, Score]]
     median_pass_milliseconds: dict[Method, float]
-
-
-def score_epoch(number: int, train_loss: float, tune_logits: Floats, tune: Cards) -> Epoch:
-    of_label = tune_logits[np.arange(len(tune.labels)), tune.labels]
-    return Epoch(
-        epoch=number,
-        train_loss=train_loss,
-        tune_correct=int((tune_logits.argmax(axis=1) == tune.labels).sum()),
-        tune_loss=float((np.logaddexp.reduce(tune_logits, axis=1) - of_label).mean()),
-    )
-
-
-def choose_epoch(epochs: Sequence[Epoch]) -> int:
-    return min(epochs, key=lambda epoch: (-epoch.tune_correct, epoch.tune_loss)).epoch
 
 
 def score_answers(labels_and_answers: Iterable[tuple[Action, Action]]) -> Score:

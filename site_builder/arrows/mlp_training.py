@@ -39,16 +39,16 @@ class TorchMlp(nn.Module):
 
 
 @contextmanager
-def seeded_torch(training: Training) -> Iterator[None]:
+def seeded_torch(seed: int, threads: int) -> Iterator[None]:
     """Apply the protocol's seed and thread count, and give the caller's back afterwards."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(training.threads)
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
     try:
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(training.seed)
+            torch.manual_seed(seed)
             yield
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(before)
 
 
 def train_epochs(training: Training, cards: Cards) -> Iterator[tuple[TorchMlp, float]]:

@@ -6,32 +6,28 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save
 
 from site_builder.arrows.cards import ACTIONS, Floats, Pixels
 from site_builder.arrows.control import nearest_template, render_templates
-from site_builder.arrows.mlp import Mlp, read_tensors
+from site_builder.arrows.epochs import score_epochs
+from site_builder.arrows.mlp import Mlp
 from site_builder.arrows.mlp_protocol import EVALUATED, MlpParameters
 from site_builder.arrows.mlp_results import (
-    HISTORY,
     METHODS,
     PREDICTIONS,
     SUMMARY,
     TIMINGS,
-    TUNE_LOGITS,
     WEIGHTS,
-    History,
     Prediction,
     Predictions,
     Summary,
     Timings,
-    choose_epoch,
-    score_epoch,
     summarise,
 )
 from site_builder.arrows.timing import alternating_passes, describe_machine
 from site_builder.progress import with_progress
 from site_builder.storage import read_record, sha256, write_json
+from site_builder.studies.history import audit_history, save_history
 from site_builder.studies.study import Study, expect_same
 
 
@@ -55,7 +51,7 @@ class ArrowMlpStudy(Study[MlpParameters]):
             parameters.splits[name].render(parameters.design) for name in ("train", "tune", "test")
         )
         templates = render_templates(parameters.control)
-        with seeded_torch(training):
+        with seeded_torch(training.seed, training.threads):
             start = time.perf_counter()
             trained = list(
                 with_progress(train_epochs(training, train), "Training", training.epochs)
@@ -63,11 +59,7 @@ class ArrowMlpStudy(Study[MlpParameters]):
             training_seconds = round(time.perf_counter() - start, 3)
 
             tune_logits = np.stack([model.logits(tune.pixels) for model, _ in trained])
-            epochs = tuple(
-                score_epoch(index + 1, train_loss, tune_logits[index], tune)
-                for index, (_, train_loss) in enumerate(trained)
-            )
-            history = History(epochs=epochs, chosen_epoch=choose_epoch(epochs))
+            history = score_epochs([loss for _, loss in trained], tune_logits, tune.labels)
             model, _ = trained[history.chosen_epoch - 1]
 
             predictions = _predict(parameters, model.logits)
@@ -89,20 +81,20 @@ class ArrowMlpStudy(Study[MlpParameters]):
 
         mlp = model.weights()
         mlp.write(results / WEIGHTS)
-        # Every epoch's tune logits let the audit redo the choice without every epoch's weights.
-        (results / TUNE_LOGITS).write_bytes(save({"logits": tune_logits.astype(np.float32)}))
-        write_json(results / HISTORY, history)
+        save_history(results, history, tune_logits)
         write_json(results / PREDICTIONS, predictions)
         write_json(results / TIMINGS, timings)
         write_json(results / SUMMARY, summarise(mlp.parameter_count, history, predictions, timings))
 
     def audit(self, parameters: MlpParameters, artifacts: Path, results: Path) -> None:
         mlp = Mlp.read(results / WEIGHTS, parameters.training.hidden_units)
-        history = _audit_history(parameters, mlp, results)
+        tune = parameters.splits["tune"].render(parameters.design)
+        epochs, tolerance = parameters.training.epochs, parameters.logit_tolerance
+        history = audit_history(results, epochs, mlp.logits(tune.pixels), tune.labels, tolerance)
 
         predictions = read_record(Predictions, results / PREDICTIONS)
         derived = _predict(parameters, mlp.logits)
-        expect_same(results / PREDICTIONS, predictions, derived, parameters.logit_tolerance)
+        expect_same(results / PREDICTIONS, predictions, derived, tolerance)
 
         timings = read_record(Timings, results / TIMINGS)
         test_cards = parameters.splits["test"].cards
@@ -141,27 +133,3 @@ def _predict(parameters: MlpParameters, logits_of: Callable[[Pixels], Floats]) -
             )
         )
     return Predictions(splits=splits)
-
-
-def _audit_history(parameters: MlpParameters, mlp: Mlp, results: Path) -> History:
-    """The tune scores lead to the chosen epoch, and the saved weights are that epoch's."""
-    history = read_record(History, results / HISTORY)
-    epoch_count = parameters.training.epochs
-    expect_same(results / HISTORY, {"epochs": len(history.epochs)}, {"epochs": epoch_count})
-
-    tune = parameters.splits["tune"].render(parameters.design)
-    shape = (epoch_count, len(tune.labels), len(ACTIONS))
-    logits = read_tensors(results / TUNE_LOGITS, {"logits": shape})["logits"].astype(np.float64)
-    epochs = tuple(
-        score_epoch(index + 1, saved.train_loss, logits[index], tune)
-        for index, saved in enumerate(history.epochs)
-    )
-    derived = History(epochs=epochs, chosen_epoch=choose_epoch(epochs))
-    expect_same(results / HISTORY, history, derived)
-    expect_same(
-        f"{results / WEIGHTS}: these are not the weights of epoch {history.chosen_epoch}",
-        {TUNE_LOGITS: logits[history.chosen_epoch - 1].tolist()},
-        {TUNE_LOGITS: mlp.logits(tune.pixels).tolist()},
-        parameters.logit_tolerance,
-    )
-    return history

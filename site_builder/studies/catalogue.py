@@ -8,11 +8,12 @@ from site_builder.errors import DamagedError, InputError
 from site_builder.resources import ARTIFACTS
 from site_builder.storage import read_record
 from site_builder.studies.arrow_mlp import ArrowMlpStudy
+from site_builder.studies.arrow_reader import ArrowReaderStudy
 from site_builder.studies.review import ReviewStudy
 from site_builder.studies.sealing import PROTOCOL_FILE, Protocol, StudyFolder
 from site_builder.studies.study import Study
 
-STUDIES: tuple[Study[Any], ...] = (ReviewStudy(), ArrowMlpStudy())
+STUDIES: tuple[Study[Any], ...] = (ReviewStudy(), ArrowMlpStudy(), ArrowReaderStudy())
 
 
 def study_named(name: str) -> Study[Any]:

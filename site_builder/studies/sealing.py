@@ -97,11 +97,13 @@ class StudyFolder(Generic[ParametersT]):
         return parse_record(type(self.study.parameters), sealed, str(self.protocol_file))
 
     def verify_inputs(self, artifacts: Path) -> None:
-        expect_same(
-            f"{self.protocol_file}: the seal is broken, as an input changed",
-            self.protocol().inputs,
-            self.study.input_hashes(self.parameters(), artifacts),
+        found = (
+            self.study.used_input_hashes(self.parameters(), artifacts, self.results)
+            if self.results.exists()
+            else self.study.input_hashes(self.parameters(), artifacts)
         )
+        place = f"{self.protocol_file}: the seal is broken, as an input changed"
+        expect_same(place, self.protocol().inputs, found)
 
     def verify_results(self) -> Receipt:
         """Check every result file against its hash."""

@@ -24,6 +24,12 @@ class Study(ABC, Generic[ParametersT]):
     def input_hashes(self, parameters: ParametersT, artifacts: Path) -> dict[str, str]:
         """Hashes of the data that the study reads. Never of its code, which may be refactored."""
 
+    def used_input_hashes(
+        self, parameters: ParametersT, artifacts: Path, results: Path
+    ) -> dict[str, str]:
+        """The same hashes once the study has run, for a study that saves its inputs."""
+        return self.input_hashes(parameters, artifacts)
+
     @abstractmethod
     def run(self, parameters: ParametersT, artifacts: Path, results: Path) -> None:
         """Do the experiment, and fill the empty folder `results`."""

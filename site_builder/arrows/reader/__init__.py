@@ -1,0 +1,1 @@
+"""The reader that answers uploads: normalisation, a small CNN, and its generated pictures."""

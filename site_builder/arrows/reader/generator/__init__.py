@@ -1,0 +1,1 @@
+"""The pictures that the reader learns from. All are drawn from a seed; none is collected."""
