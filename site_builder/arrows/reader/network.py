@@ -78,7 +78,9 @@ class Network:
         return np.rint(self.tensors[name] * WEIGHT_STEPS).astype(int).ravel().tolist()
 
     def _forward(self, views: Bytes) -> Tensor:
-        maps: Tensor = views[..., None] / np.float32(255)  # (views, side, side, channels)
+        maps: Tensor = np.divide(
+            views[..., None], 255, dtype=np.float32
+        )  # (views, side, side, channels)
         for index, pooled in enumerate(self.architecture.pooled):
             count, side, _, _ = maps.shape
             padded = np.pad(maps, ((0, 0), (1, 1), (1, 1), (0, 0)))

@@ -15,7 +15,7 @@ class Training(Record):
     weight_decay: float = 0.05
     label_smoothing: float = 0.02
     batch_size: PositiveInt = 96
-    epochs: PositiveInt = 12
+    epochs: PositiveInt = 9
     threads: PositiveInt = 1
     augmentation: str = "the eight turns and mirrorings of the square, and a random gamma"
     selection: str = "most tune pictures correct, then lowest tune cross-entropy"
@@ -26,7 +26,7 @@ class ReaderParameters(Record):
     pictures: dict[Literal["test", "tune", "train"], PositiveInt] = {
         "test": 1000,
         "tune": 1000,
-        "train": 90_000,
+        "train": 70_000,
     }
     architecture: Architecture = Architecture()
     training: Training = Training()

@@ -102,6 +102,8 @@ def caret(dice: Dice) -> Shape:
     notch = depth * dice.uniform(0.1, 0.4) if dice.chance(0.2) else 0
     outline = [notch, -0.5j, depth, 0.5j]
     width = dice.scale(0.01, 0.35) if filled else dice.scale(0.03, 0.17)
+    if not notch and dice.chance(0.3):
+        outline = list(rounded([0, *outline[1:], 0], dice.uniform(0.08, 0.22)))
     return [polygon(outline, width, filled)]
 
 
@@ -125,7 +127,7 @@ def _shaft(
     end = 1 - (depth * dice.uniform(0.2, 0.7) if dice.chance(0.12) else width / 2)
     if both_ends:
         return [line([1 - end, end], width)]
-    style = dice.weighted({"plain": 0.76, "dashed": 0.15, "tapered": 0.06, "wavy": 0.03})
+    style = dice.weighted({"plain": 0.76, "dashed": 0.15, "tapered": 0.09, "wavy": 0.03})
     if style == "dashed":
         cuts = np.linspace(0, 1 - depth * dice.uniform(0.4, 1.2), dice.randint(3, 6))
         share = dice.uniform(0.15, 0.65)
@@ -133,7 +135,7 @@ def _shaft(
         return [*dashes, line([cuts[-1], end], width)]
     if style == "tapered":
         return (
-            _petal(end, 0, spread * dice.uniform(0.2, 0.45))
+            _petal(end, 0, spread * dice.uniform(0.2, 0.7))
             if dice.chance(0.5)
             else _petal(0, 1 - depth, width)
         )
@@ -147,7 +149,7 @@ def _shaft(
 def _head(dice: Dice, depth: float, spread: float, width: float) -> Shape:
     barb = 1 - depth + spread * 1j
     style = dice.weighted(
-        {"open": 0.5, "curved": 0.13, "solid": 0.27, "hollow": 0.06, "petal": 0.04}
+        {"open": 0.5, "curved": 0.13, "solid": 0.27, "hollow": 0.06, "petal": 0.06}
     )
     if style == "open":
         return [line([barb, 1, barb.conjugate()], width)]

@@ -44,6 +44,8 @@ LOOKALIKES: dict[str, tuple[list[complex], float]] = {
 }
 SIGNS: dict[str, list[list[complex]]] = {
     "tick": [[0.55j, 0.33 + 0.9j, 1 + 0.15j]],
+    "short tick": [[0.5j, 0.38 + 0.85j, 0.9 + 0.2j]],
+    "pulse": [[0.5j, 0.2 + 0.5j, 0.35, 0.55 + 1j, 0.75 + 0.4j, 1 + 0.5j]],
     "cross": [[0, 1 + 1j], [1, 1j]],
     "plus": [[0.5, 0.5 + 1j], [0.5j, 1 + 0.5j]],
     "dagger": [[0.5, 0.5 + 1j], [0.2 + 0.3j, 0.8 + 0.3j]],
@@ -177,7 +179,7 @@ OTHERS: dict[Callable[[Dice], Shape], float] = {
     two_way: 0.13,
     several_arrows: 0.04,
     lookalike: 0.13,
-    sign: 0.1,
+    sign: 0.14,
     primitive: 0.04,
     pictogram: 0.2,
     scribble: 0.07,
