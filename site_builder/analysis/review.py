@@ -7,6 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from site_builder.analysis.outcomes import point_hits
+from site_builder.runs.model import Case
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -32,6 +35,15 @@ class Clicks:
     scores: NDArray[np.float64]
     correct: NDArray[np.bool_]
 
+    @classmethod
+    def of(cls, cases: Sequence[Case], readout: str) -> "Clicks":
+        """Best points, declined or not. A case without a point or a confidence never passes."""
+        scores = [
+            -math.inf if case.confidence is None or not case.readouts[readout] else case.confidence
+            for case in cases
+        ]
+        return cls(np.array(scores), np.array([point_hits(case, readout) for case in cases]))
+
     def subset(self, chosen: NDArray[np.bool_]) -> "Clicks":
         return Clicks(self.scores[chosen], self.correct[chosen])
 
@@ -47,7 +59,7 @@ class Clicks:
 
     def candidate_cutoffs(self) -> NDArray[np.float64]:
         """Zero, the midpoints between distinct scores, and infinity, which rejects everything."""
-        distinct = np.unique(self.scores)
+        distinct = np.unique(self.scores[np.isfinite(self.scores)])
         return np.concatenate(
             [[distinct.min(initial=0)], (distinct[:-1] + distinct[1:]) / 2, [math.inf]]
         )

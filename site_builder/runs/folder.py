@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from site_builder.errors import DamagedError
+from site_builder.runs.limits import MOST_CASES, refuse_large_file
 from site_builder.runs.model import About, Case, Run
 from site_builder.storage import parse_record, read_record, read_saved
 
@@ -12,9 +13,15 @@ NOTICE_FILES = ("NOTICE.txt", "LICENSE.txt")
 
 
 def read_run(folder: Path) -> Run:
+    if not (folder / ABOUT_FILE).exists():
+        raise DamagedError(f"{folder} is not a run folder: it has no {ABOUT_FILE}.")
     about = read_record(About, folder / ABOUT_FILE)
+    refuse_large_file(folder / CASES_FILE)
+    lines = read_saved(folder / CASES_FILE).splitlines()
+    if len(lines) > MOST_CASES:
+        raise DamagedError(f"{folder / CASES_FILE}: has more than {MOST_CASES:,} cases.")
     cases: dict[str, Case] = {}
-    for number, line in enumerate(read_saved(folder / CASES_FILE).splitlines(), start=1):
+    for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue
         place = f"{folder / CASES_FILE}, line {number}"
@@ -31,7 +38,7 @@ def read_run(folder: Path) -> Run:
         for name in NOTICE_FILES
         if (folder / name).exists()
     }
-    return Run(about, tuple(cases.values()), notices)
+    return Run(about, tuple(cases.values()), notices, folder)
 
 
 def run_files(run: Run) -> dict[str, bytes]:

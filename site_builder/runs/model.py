@@ -1,6 +1,7 @@
 """A run of cases: the one shape that every recording takes. `docs/runs.md` describes its files."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
@@ -76,6 +77,9 @@ class Case(Record):
     candidates: tuple[Candidate, ...] = ()
     grid: Grid | None = None
     attention: tuple[tuple[NonNegativeInt, Probability], ...] = ()
+    reply: str | None = None
+    logged_hit: bool | None = None
+    """What the case's source said of it. It is compared with the outcome, and never counted."""
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -102,6 +106,7 @@ class Provenance(Record):
     dataset_revision: str | None = None
     settings: dict[str, str | int | float | bool] = {}
     credit: str | None = None
+    notes: str | None = None
 
 
 class About(Record):
@@ -128,3 +133,5 @@ class Run:
     cases: tuple[Case, ...]
     notices: dict[str, str] = field(default_factory=dict)
     """Credit and licence texts that must travel with the run, by file name."""
+    source: Path | None = field(default=None, compare=False)
+    """The file or folder that it was read from. Never published."""

@@ -1,17 +1,16 @@
-"""Finding a case's screenshot in a folder, and making sure that it is the one the model saw."""
+"""Reading a case's screenshot, and making sure that it is the one the model saw."""
 
 import io
-import os
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
-from site_builder.errors import InputError
-from site_builder.runs.model import Case, Size
+from site_builder.runs.limits import MOST_SCREENSHOT_BYTES, MOST_SCREENSHOT_PIXELS
+from site_builder.runs.model import Box, Case, Size
 from site_builder.storage import sha256
 
 # Pillow opens some JPEG files as MPO.
@@ -24,6 +23,7 @@ SUFFIXES = {
     "BMP": ".bmp",
 }
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
+DECODING_ERRORS = (OSError, SyntaxError, ValueError)
 
 
 class Problem(Enum):
@@ -31,7 +31,8 @@ class Problem(Enum):
 
     MISSING = "was not available"
     WRONG_HASH = "did not match the recorded SHA-256"
-    WRONG_SIZE = "did not have the recorded size"
+    WRONG_SIZE = "did not have the size that the run implies"
+    TOO_LARGE = "passed the limit on file size or pixels"
     UNREADABLE = "could not be read as a PNG, JPEG, WebP, GIF or BMP picture"
 
     def plural(self, count: int) -> str:
@@ -57,37 +58,55 @@ class Screenshot:
     size: Size
     suffix: str
 
-
-def load_screenshot(path: Path, wanted: Wanted) -> Screenshot | Problem:
-    try:
-        content = path.read_bytes()
-        digest = sha256(content)
-        if wanted.sha256 not in (None, digest):
+    def contradicts(self, wanted: Wanted, targets: Iterable[Box] = ()) -> Problem | None:
+        if wanted.sha256 not in (None, self.sha256):
             return Problem.WRONG_HASH
-        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
-            size, suffix = Size(*image.size), SUFFIXES[str(image.format)]
-    except (OSError, Image.DecompressionBombError):
-        return Problem.UNREADABLE
-    if wanted.size not in (None, size):
-        return Problem.WRONG_SIZE
-    return Screenshot(content, digest, size, suffix)
-
-
-class ImageFolder:
-    """The files under one folder. A recorded path is only ever compared, never opened."""
-
-    def __init__(self, root: Path) -> None:
-        if not root.is_dir():
-            raise InputError(f"{root} is not a folder. Give --images the folder of screenshots.")
-        self._root = root.resolve()
-        self._by_name: dict[str, list[Path]] = defaultdict(list)
-        for folder, _, names in os.walk(self._root):
-            for name in names:
-                self._by_name[name].append(Path(folder, name))
-
-    def find(self, recorded: str) -> Path | None:
-        path = self._root / recorded
-        inside = path in self._by_name.get(path.name, []) and path.resolve().is_relative_to(
-            self._root
+        width, height = self.size
+        off_screen = not wanted.size and any(
+            box.left > width or box.top > height for box in targets
         )
-        return path if inside else None
+        return Problem.WRONG_SIZE if off_screen or wanted.size not in (None, self.size) else None
+
+    def decode(self) -> Image.Image:
+        """Raises one of DECODING_ERRORS if the file is damaged beyond its header."""
+        image = _open(io.BytesIO(self.content))
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        return image
+
+
+def load_screenshot(path: Path) -> Screenshot | Problem:
+    try:
+        if path.stat().st_size > MOST_SCREENSHOT_BYTES:
+            return Problem.TOO_LARGE
+        content = path.read_bytes()
+        with _open(io.BytesIO(content)) as image:
+            size, suffix = _shown_size(image), SUFFIXES[str(image.format)]
+    except Image.DecompressionBombError:
+        return Problem.TOO_LARGE
+    except DECODING_ERRORS:
+        return Problem.UNREADABLE
+    return Screenshot(content, sha256(content), size, suffix)
+
+
+def picture_size(path: Path) -> Size | None:
+    """From the file's header alone."""
+    try:
+        with _open(path) as image:
+            return _shown_size(image)
+    except (*DECODING_ERRORS, Image.DecompressionBombError):
+        return None
+
+
+def _open(file: Path | io.BytesIO) -> Image.Image:
+    image = Image.open(file, formats=FORMATS)
+    if image.width * image.height > MOST_SCREENSHOT_PIXELS:
+        image.close()
+        raise Image.DecompressionBombError
+    return image
+
+
+def _shown_size(image: Image.Image) -> Size:
+    """As a browser shows it. Asking a PNG without EXIF for its orientation would decode it."""
+    turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return Size(image.height, image.width) if turned else Size(*image.size)

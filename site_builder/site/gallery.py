@@ -1,26 +1,48 @@
-"""Publishing the screenshots of a run, and accounting for those that cannot be shown."""
+"""Publishing the screenshots of runs, and accounting for those that cannot be shown."""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
+from PIL import Image
+
 from site_builder.progress import with_progress
-from site_builder.runs.model import Case, Size
-from site_builder.runs.screenshots import Problem, Wanted, load_screenshot
+from site_builder.runs.model import Box, Case, Size
+from site_builder.runs.paths import file_name
+from site_builder.runs.screenshots import (
+    DECODING_ERRORS,
+    Problem,
+    Screenshot,
+    Wanted,
+    load_screenshot,
+)
+from site_builder.site.derived import Region, crop_jpeg, crop_region, overview_jpeg
 from site_builder.site.writer import SiteWriter
 
 NAMES_REPORTED = 3
+MOST_WORKERS = 16
+"""Each holds a decoded screenshot, 33 MB at 4K."""
 
-Locate = Callable[[str], Path | Problem]
+Sources = dict[str, Path | Problem]
+"""Where each recorded path leads. One that is left out is missing."""
+
+
+@dataclass(frozen=True)
+class Crop:
+    address: str
+    region: Region
 
 
 @dataclass(frozen=True)
 class Picture:
     address: str
     size: Size
+    reduced: bool
+    crops: dict[Box, Crop]
 
 
 @dataclass(frozen=True)
@@ -35,29 +57,91 @@ class Gallery:
         return entry if isinstance(entry, Picture) else None
 
     def problems(self) -> list[str]:
-        names = defaultdict(list)
+        names: dict[Problem, dict[str, None]] = defaultdict(dict)
         for wanted, entry in self.entries.items():
             if isinstance(entry, Problem):
-                names[entry].append(wanted.name)
+                names[entry][file_name(wanted.name)] = None
+        total = len({file_name(wanted.name) for wanted in self.entries})
         return [
-            f"{len(found)} of {len(self.entries)} screenshots {problem.plural(len(found))}: "
-            + ", ".join(found[:NAMES_REPORTED])
-            + (f" and {len(found) - NAMES_REPORTED} more" if len(found) > NAMES_REPORTED else "")
+            f"{len(found):,} of {total:,} screenshots {problem.plural(len(found))}: "
+            + first_few(found)
             for problem, found in names.items()
         ]
 
 
-def publish_screenshots(writer: SiteWriter, cases: Sequence[Case], locate: Locate) -> Gallery:
-    found = {wanted: locate(wanted.name) for wanted in dict.fromkeys(map(Wanted.by, cases))}
+def first_few(names: Iterable[str]) -> str:
+    listed = list(names)
+    more = len(listed) - NAMES_REPORTED
+    return ", ".join(listed[:NAMES_REPORTED]) + (f" and {more:,} more" if more > 0 else "")
 
-    def publish(wanted: Wanted) -> Picture | Problem:
-        path = found[wanted]
-        screenshot = path if isinstance(path, Problem) else load_screenshot(path, wanted)
-        if isinstance(screenshot, Problem):
-            return screenshot
-        name = f"screenshots/{screenshot.sha256[:20]}{screenshot.suffix}"
-        return Picture(writer.file(name, screenshot.content), screenshot.size)
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        entries = with_progress(pool.map(publish, found), "Screenshots", len(found))
-        return Gallery(dict(zip(found, entries, strict=True)))
+def publish_screenshots(
+    writer: SiteWriter, cases: Iterable[Case], sources: Sources, compact: bool = False
+) -> Gallery:
+    entries: dict[Wanted, Picture | Problem] = {}
+    claims: dict[Path, dict[Wanted, list[Box]]] = defaultdict(lambda: defaultdict(list))
+    for case in cases:
+        source = sources.get(case.image, Problem.MISSING)
+        # Also keeps the cases' order, in which problems are reported.
+        entries[Wanted.by(case)] = source if isinstance(source, Problem) else Problem.MISSING
+        if isinstance(source, Path):
+            claims[source][Wanted.by(case)] += [case.target] if case.target else []
+
+    def publish(path: Path) -> dict[Wanted, Picture | Problem]:
+        return _publish_file(writer, path, claims[path], compact)
+
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_WORKERS))
+    try:
+        for published in with_progress(pool.map(publish, claims), "Screenshots", len(claims)):
+            entries |= published
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return Gallery(entries)
+
+
+def _publish_file(
+    writer: SiteWriter, path: Path, claims: dict[Wanted, list[Box]], compact: bool
+) -> dict[Wanted, Picture | Problem]:
+    """Read one file once, for all that the runs say of it."""
+    screenshot = load_screenshot(path)
+    if isinstance(screenshot, Problem):
+        return dict.fromkeys(claims, screenshot)
+    problems = {wanted: screenshot.contradicts(wanted, boxes) for wanted, boxes in claims.items()}
+    targets = [box for wanted, boxes in claims.items() if not problems[wanted] for box in boxes]
+    picture: Picture | Problem = Problem.UNREADABLE
+    if not all(problems.values()):
+        picture = _publish_picture(writer, screenshot, targets, compact)
+    return {wanted: problem or picture for wanted, problem in problems.items()}
+
+
+def _publish_picture(
+    writer: SiteWriter, screenshot: Screenshot, targets: Sequence[Box], compact: bool
+) -> Picture | Problem:
+    stem, decoded = screenshot.sha256[:20], cache(screenshot.decode)
+
+    def derive(name: str, make: Callable[[Image.Image], bytes]) -> str:
+        """The name says all that the file depends on, so a rebuild need not decode again."""
+        if not writer.keep(address := f"derived/{stem}-{name}.jpg"):
+            try:
+                content = make(decoded())
+            except DECODING_ERRORS as error:
+                raise _UndecodableError from error
+            writer.file(address, content)
+        return address
+
+    crops = {}
+    try:
+        for target in targets:
+            region = crop_region(target, screenshot.size)
+            address = derive("-".join(map(str, region)), partial(crop_jpeg, region=region))
+            crops[target] = Crop(address, region)
+        if compact:
+            return Picture(derive("overview", overview_jpeg), screenshot.size, True, crops)
+    except _UndecodableError:
+        return Problem.UNREADABLE
+    address = writer.file(f"screenshots/{stem}{screenshot.suffix}", screenshot.content)
+    return Picture(address, screenshot.size, False, crops)
+
+
+class _UndecodableError(Exception):
+    """Tells a damaged picture from a full disk, as both raise OSError."""

@@ -1,5 +1,6 @@
 """A page, and how a list of pages becomes HTML with one style sheet and one menu."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,10 @@ from site_builder.site.scripts import bundle, data_script
 from site_builder.site.writer import SiteWriter
 from site_builder.studies.sealing import StudyFolder
 
+STANDALONE_CHART = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="720" font-family="sans-serif" font-size="13"'
+)
+
 
 @dataclass(frozen=True)
 class Page:
@@ -28,14 +33,19 @@ class Page:
     """The entry module, under `static/js`."""
     data: Any = None
     """What the script's `pageData()` returns."""
+    section: str | None = None
+    """Pages of one section take one place in the menu, and show each other as tabs."""
 
 
 def write_pages(writer: SiteWriter, title: str, pages: Sequence[Page]) -> None:
     environment = _environment()
     styles = b"\n".join(path.read_bytes() for path in sorted((STATIC / "css").glob("*.css")))
-    shared = {
+    environment.globals |= {
         "site_title": title,
         "pages": pages,
+        "menu": _menu(pages),
+        "publish_table": lambda table: writer.asset(f"{_slug(table.caption)}.csv", table.csv()),
+        "publish_chart": lambda name, svg: writer.asset(f"{_slug(name)}.svg", _standalone(svg)),
         "stylesheet": writer.asset("site.css", styles),
         "icon": writer.asset("icon.svg", (STATIC / "icon.svg").read_bytes()),
     }
@@ -44,7 +54,6 @@ def write_pages(writer: SiteWriter, title: str, pages: Sequence[Page]) -> None:
             page=page,
             script=page.script and writer.asset(page.script, bundle(page.script)),
             data=page.data and writer.asset(f"{page.kind}-data.js", data_script(page.data)),
-            **shared,
             **page.context,
         )
         writer.page(page.path, page.kind, html)
@@ -58,6 +67,27 @@ def publish_study(writer: SiteWriter, folder: StudyFolder[Any]) -> dict[str, str
         file.name: writer.file(f"data/{folder.study.name}/{file.name}", file.read_bytes())
         for file in files
     }
+
+
+def _menu(pages: Sequence[Page]) -> dict[str, Page]:
+    """Each entry's label, and the page that it opens."""
+    menu: dict[str, Page] = {}
+    for page in pages:
+        if label := page.section or page.label:
+            menu.setdefault(label, page)
+    return menu
+
+
+def _slug(title: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", title.lower())[:60].strip("-") or "figure"
+
+
+def _standalone(chart: str) -> bytes:
+    """A chart as a file: a fixed width in place of the page's, and nothing that XML forbids."""
+    sized = re.sub(
+        r'<svg class="chart[^"]*"( width="100%")?', STANDALONE_CHART, chart.strip(), count=1
+    )
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", sized).encode()
 
 
 def _environment() -> Environment:

@@ -1,103 +1,144 @@
 """The replay: a small index of all cases, and their details in chunks that load on demand."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from site_builder.analysis.accuracy import tally, tally_by
-from site_builder.analysis.outcomes import Outcome, outcome_of
+from site_builder.analysis.lineup import Series
+from site_builder.analysis.outcomes import Outcome
+from site_builder.analysis.scores import disagrees_with_log
 from site_builder.runs.folder import run_files
-from site_builder.runs.model import Case, Run
+from site_builder.runs.model import Case, Run, Size
+from site_builder.runs.paths import file_name
+from site_builder.runs.privacy import with_short_paths
 from site_builder.runs.screenshots import Problem
-from site_builder.site.gallery import Gallery
+from site_builder.site.facets import Facet, result_facets
+from site_builder.site.gallery import Picture
 from site_builder.site.pages import Page
+from site_builder.site.report import Report
 from site_builder.site.scripts import data_script
 from site_builder.site.stories import story
-from site_builder.site.writer import SiteWriter
 
-CHUNK_SIZE = 100
-FILTER_TAGS = ("platform", "kind")
-
-Facts = Mapping[str, Sequence[tuple[str, str]]]
+CHUNK_SIZE = 48
+"""Also a page of the contact sheet, which then needs one chunk while nothing is filtered."""
+LISTED_WITHOUT_SCRIPTS = 100
 
 
-def replay_page(writer: SiteWriter, run: Run, gallery: Gallery, facts: Facts) -> Page:
-    details = [_details(run, case, gallery, facts) for case in run.cases]
-    facets = [_facet(tag, [case.tags[tag] for case in run.cases]) for tag in FILTER_TAGS]
-    outcomes = {
-        readout: [outcome_of(case, readout) for case in run.cases] for readout in run.about.readouts
-    }
-    outcome_names = [name for name in Outcome if any(name in each for each in outcomes.values())]
+def replay_page(report: Report) -> Page:
+    lineup, writer = report.lineup, report.writer
+    shown = [report.gallery.picture(case) is not None for case in report.pictured]
+    available = Facet(
+        "screenshot", "screenshot", ["shown" if each else "missing" for each in shown]
+    )
+    facets = [*report.slices, available, *result_facets(lineup)]
+    outcomes = [name for name in Outcome if any(name in s.outcomes for s in lineup.series)]
+    rows = range(len(lineup.rows))
+    chunks = (
+        [_details(report, row) for row in rows[start : start + CHUNK_SIZE]]
+        for start in rows[::CHUNK_SIZE]
+    )
     return Page(
-        "screenshot-demo.html",
+        report.replay,
         "replay",
-        "Replay",
+        "Cases",
         script="replay.js",
         context={
-            "run": run,
+            "report": report,
             "facets": facets,
-            "outcome_names": outcome_names,
-            "totals": {readout: tally(run.cases, readout) for readout in run.about.readouts},
-            "slices": {
-                tag: {
-                    readout: tally_by(run.cases, readout, lambda case: case.tags[tag])  # noqa: B023
-                    for readout in run.about.readouts
-                }
-                for tag in FILTER_TAGS
-            },
-            "details": details,
             "outcomes": outcomes,
-            "files": {
-                name: writer.file(f"data/run/{name}", content)
-                for name, content in run_files(run).items()
-            },
+            "has_grid": any(case.grid for run in lineup.runs for case in run.cases),
+            "listed": [
+                (lineup.rows[row], [_summary(series, row) for series in lineup.series])
+                for row in rows[:LISTED_WITHOUT_SCRIPTS]
+            ],
+            "run_files": [
+                _publish_run(report, run, n) for n, run in enumerate(lineup.runs, start=1)
+            ],
         },
         data={
-            "ids": [case.id for case in run.cases],
-            "instructions": [case.instruction for case in run.cases],
-            "facets": facets,
-            "outcomes": [{"name": name, "right": name.is_right} for name in outcome_names],
-            "series": [
-                {
-                    "key": readout,
-                    "label": label,
-                    "outcomes": [outcome_names.index(outcome) for outcome in outcomes[readout]],
-                }
-                for readout, label in run.about.readouts.items()
-            ],
-            "mainSeries": run.about.main_readout,
+            "ids": lineup.ids,
+            "instructions": [case.instruction for case in lineup.rows],
+            "facets": [facet.for_page() for facet in facets],
+            "describedBy": [facet.key for facet in report.slices[:2]],
+            "outcomes": [{"name": name, "right": name.is_right} for name in outcomes],
+            "series": [_series_index(series, outcomes) for series in lineup.series],
             "chunkSize": CHUNK_SIZE,
-            "chunks": [
-                writer.asset("cases.js", data_script(details[start : start + CHUNK_SIZE]))
-                for start in range(0, len(details), CHUNK_SIZE)
-            ],
+            "chunks": [writer.asset("cases.js", data_script(chunk)) for chunk in chunks],
         },
     )
 
 
-def _facet(key: str, values: Sequence[str]) -> dict[str, Any]:
-    codes = {value: code for code, value in enumerate(sorted(set(values)))}
-    return {"key": key, "names": list(codes), "codes": [codes[value] for value in values]}
+def _series_index(series: Series, outcomes: list[Outcome]) -> dict[str, Any]:
+    def passing_score(case: Case | None) -> float | None:
+        return case.confidence if case and case.readouts[series.readout] else None
 
-
-def _details(run: Run, case: Case, gallery: Gallery, facts: Facts) -> dict[str, Any]:
-    entry = gallery[case]
-    score = (
-        [] if case.confidence is None else [(run.about.confidence_name, f"{case.confidence:.4g}")]
-    )
     return {
-        "image": None if isinstance(entry, Problem) else entry.address,
-        "problem": f"The screenshot {entry.value} when this site was built."
-        if isinstance(entry, Problem)
-        else None,
-        "size": case.size,
-        "target": case.target,
-        "answers": [
-            {
-                "point": case.readouts[readout],
-                "story": story(case, readout),
-                "grid": case.grid,
-                "facts": [*score, *facts.get(case.id, [])],
-            }
-            for readout in run.about.readouts
-        ],
+        "key": series.key,
+        "label": series.label,
+        "outcomes": [outcomes.index(outcome) if outcome else -1 for outcome in series.outcomes],
+        "scores": list(map(passing_score, series.cases)) if series.has_confidence else [],
+    }
+
+
+def _summary(series: Series, row: int) -> str:
+    case = series.cases[row]
+    return (
+        f"{str(series.outcomes[row]).capitalize()}. {story(case, series.readout)}" if case else "–"
+    )
+
+
+def _details(report: Report, row: int) -> dict[str, Any]:
+    """`Details` in `static/js/replay/details.js`."""
+    case = report.pictured[row]
+    entry = report.gallery[case]
+    answers = [_answer(report, series, series.cases[row]) for series in report.series]
+    details = {"file": file_name(case.image), "target": case.target, "answers": answers}
+    if isinstance(entry, Problem):
+        note = f"The screenshot {entry.value} when this site was built. The case still counts."
+        if case.size:
+            return details | {"size": case.size, "note": f"{note} Its marks are on a blank frame."}
+        points = [answer["point"] for answer in answers if answer and answer["point"]]
+        note += " Its size is unknown, so the blank frame just holds its marks."
+        return details | {"size": _frame_around([*points, (case.target or ())[2:]]), "note": note}
+    return details | _picture_details(entry, case)
+
+
+def _picture_details(picture: Picture, case: Case) -> dict[str, Any]:
+    note = "Derived: a reduced overview, with a full-resolution crop around the target."
+    return {
+        "image": picture.address,
+        "size": picture.size,
+        "crop": case.target and picture.crops.get(case.target),
+        "reduced": picture.reduced,
+        "note": note if picture.reduced else None,
+    }
+
+
+def _frame_around(points: list[tuple[float, ...]]) -> Size:
+    width, height = (max((point[axis] for point in points if point), default=0) for axis in (0, 1))
+    return Size(round(max(640, 1.15 * width)), round(max(400, 1.15 * height)))
+
+
+def _answer(report: Report, series: Series, case: Case | None) -> dict[str, Any] | None:
+    if case is None:
+        return None
+    facts = list(report.facts.get(case.id, []))
+    if case.confidence is not None:
+        facts.insert(0, (series.run.about.confidence_name, f"{case.confidence:.4g}"))
+    if disagrees_with_log(case, series.readout):
+        facts.append(
+            ("The log’s own flag", f"Calls this {'right' if case.logged_hit else 'wrong'}.")
+        )
+    return {
+        "point": case.readouts[series.readout],
+        "story": story(case, series.readout),
+        "grid": case.grid,
+        "facts": facts,
+        "reply": case.reply,
+    }
+
+
+def _publish_run(report: Report, run: Run, number: int) -> dict[str, str]:
+    folder = f"data/{report.prefix}run-{number}"
+    return {
+        name: report.writer.file(f"{folder}/{name}", content)
+        for name, content in run_files(with_short_paths(run)).items()
     }

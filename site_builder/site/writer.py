@@ -37,6 +37,17 @@ class SiteWriter:
         self._files.add(name)
         return name
 
+    def keep(self, name: str) -> bool:
+        """Carry a file over from the previous site, if it has one of this name."""
+        if name in self._previous and (self._out / name).is_file():
+            self._files.add(name)
+        return name in self._files
+
+    @property
+    def size(self) -> int:
+        """Of the committed site, in bytes."""
+        return sum((self._out / name).stat().st_size for name in self._files)
+
     def asset(self, name: str, content: bytes) -> str:
         """Publish `content` under a name that changes with it, so that no cache goes stale."""
         path = PurePosixPath(name)

@@ -1,11 +1,14 @@
 /** The replay page. Controls write the address, and the page follows the address. */
 
+import { enableCopyButtons } from "./copy.js";
 import { pageData } from "./data.js";
 import { find } from "./dom.js";
 import { showCaseList } from "./replay/case-list.js";
 import { CasePanel } from "./replay/case-panel.js";
+import { showControls, showStepper } from "./replay/controls.js";
 import { loadDetails } from "./replay/details.js";
-import { chosenSeries, matchingCases, readState, writeState } from "./replay/state.js";
+import { sheetTile } from "./replay/sheet.js";
+import { matchingCases, readState, writeState } from "./replay/state.js";
 
 /** @import { Index, State } from "./replay/state.js" */
 
@@ -19,80 +22,81 @@ const index = pageData();
 const panel = new CasePanel(index);
 const form = find("#replay", HTMLFormElement);
 const alert = find("#replay-alert", HTMLElement);
-const previous = find("#previous", HTMLButtonElement);
-const next = find("#next", HTMLButtonElement);
+const caseView = find("#case", HTMLElement);
+const sheetView = find("#sheet", HTMLElement);
 
 let state = readState(index, location.hash);
 /** @type {number[]} */
 let matches = [];
 let rank = 0;
 
+const pageSize = () => (state.view === "sheet" ? index.chunkSize : 1);
+
 async function render() {
   const shown = state;
   matches = matchingCases(index, state);
   const asked = index.ids.indexOf(state.case);
-  rank = Math.max(0, matches.indexOf(asked));
-  showControls();
+  rank = matches.indexOf(asked);
+  if (rank < 0) rank = firstWithScreenshot();
+  showControls(form, state);
   alert.textContent = state.case && asked < 0 ? `There is no case “${state.case}” here.` : "";
+  const view = state.view === "sheet" ? sheetView : caseView;
+  for (const each of [sheetView, caseView]) each.hidden = each !== view || matches.length === 0;
   find("#no-match", HTMLElement).hidden = matches.length > 0;
-  find("#case", HTMLElement).hidden = matches.length === 0;
-  if (matches.length === 0) return;
+  if (view.hidden) return;
 
-  showCaseList(index, state, matches, rank);
+  const first = rank - (rank % pageSize());
+  const positions = matches.slice(first, first + pageSize());
+  showStepper(view, first, positions.length, matches.length);
+  if (view === caseView) showCaseList(index, state, matches, rank);
   try {
-    const details = await loadDetails(index, matches[rank]);
-    if (shown === state)
-      panel.show(matches[rank], details, chosenSeries(index, state), !!state.grid);
+    const details = await Promise.all(positions.map((position) => loadDetails(index, position)));
+    if (shown !== state) return;
+    if (view === caseView) return panel.show(positions[0], details[0], state);
+    const tiles = positions.map((position, at) => sheetTile(index, state, position, details[at]));
+    find(".tiles", HTMLElement).replaceChildren(...tiles);
   } catch (error) {
     if (shown !== state) return;
-    find("#case", HTMLElement).hidden = true;
-    alert.textContent = `This case cannot be shown. ${/** @type {Error} */ (error).message}`;
+    view.hidden = true;
+    alert.textContent = `This cannot be shown. ${/** @type {Error} */ (error).message}`;
   }
 }
 
-function showControls() {
-  for (const control of form.elements) {
-    if (!(control instanceof HTMLInputElement || control instanceof HTMLSelectElement)) continue;
-    const value = state[control.name];
-    if (control instanceof HTMLInputElement && control.type !== "search") {
-      control.checked = control.value === value;
-    } else if (control.value !== value) control.value = value;
-  }
-  const count = matches.length.toLocaleString("en");
-  find("#position", HTMLElement).textContent = `${(rank + 1).toLocaleString("en")} of ${count}`;
-  // Not `disabled`, which would drop the keyboard's focus at either end.
-  previous.ariaDisabled = `${rank === 0}`;
-  next.ariaDisabled = `${rank >= matches.length - 1}`;
+/** Where only some screenshots are at hand, a view opens on one of them. */
+function firstWithScreenshot() {
+  const facet = index.facets.find(({ key }) => key === "screenshot");
+  return Math.max(
+    0,
+    matches.findIndex((position) => facet?.names[facet.codes[position]] === "shown"),
+  );
 }
 
 /** @type {(changes: State, replace?: boolean) => void} */
 function go(changes, replace = false) {
   state = { ...state, case: index.ids[matches[rank]] ?? "", ...changes };
-  const remaining = matchingCases(index, state);
-  if (!remaining.includes(index.ids.indexOf(state.case)))
-    state.case = index.ids[remaining[0]] ?? "";
+  if (!matchingCases(index, state).includes(index.ids.indexOf(state.case))) state.case = "";
   history[replace ? "replaceState" : "pushState"](null, "", writeState(index, state));
   render();
 }
 
 /** @param {number} by */
 function step(by) {
-  if (rank + by in matches) go({ case: index.ids[matches[rank + by]] });
+  const to = rank - (rank % pageSize()) + by * pageSize();
+  if (to in matches) go({ case: index.ids[matches[to]] });
 }
 
-previous.onclick = () => step(-1);
-next.onclick = () => step(1);
 form.onsubmit = (event) => event.preventDefault();
 form.oninput = (event) => {
   const { name, value, type, checked } = /** @type {HTMLInputElement} */ (event.target);
-  // A search makes one step in the history, however many letters it takes.
-  go({ [name]: type === "checkbox" && !checked ? "" : value }, name === "q" && state.q !== "");
+  // Typing makes one step in the history, however many letters it takes.
+  const stillTyping = /search|number/.test(type) && state[name] !== "";
+  go({ [name]: type === "checkbox" && !checked ? "" : value }, stillTyping);
 };
 
 document.addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
-  if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey)
-    return;
+  const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+  if (event.defaultPrevented || modified) return;
   if (target.closest("input:not([type=checkbox]), select, .scroller")) return;
   const by = (target.closest("#case-list") ? LIST_KEYS : PAGE_KEYS)[event.key];
   if (!by) return;
@@ -100,11 +104,17 @@ document.addEventListener("keydown", (event) => {
   step(by);
 });
 
-document.addEventListener("click", ({ target }) => {
-  const link = /** @type {Element} */ (target).closest('a[href^="#"][href*="="]');
-  if (!link) return;
-  if (!form.contains(link)) form.scrollIntoView();
-  else find("#case-view", HTMLElement).scrollIntoView({ block: "nearest" });
+document.addEventListener("click", (event) => {
+  const target = /** @type {Element} */ (event.target);
+  const stepper = target.closest("[data-step]");
+  if (stepper) step(Number(stepper.getAttribute("data-step")));
+  if (target.closest(".clear-filters")) {
+    const { case: id, readout, view } = state;
+    go({ ...readState(index, ""), case: id, readout, view });
+  }
+  const link = target.closest('a[href*="#"][href*="="]');
+  if (link?.closest("#case")) find("#case-view", HTMLElement).scrollIntoView({ block: "nearest" });
+  else if (link) form.scrollIntoView();
 });
 
 addEventListener("hashchange", () => {
@@ -114,4 +124,5 @@ addEventListener("hashchange", () => {
   render();
 });
 
+enableCopyButtons();
 render();

@@ -4,8 +4,14 @@
  * @param {Element} frame
  * @returns Where the picture, the target's corners and the pins lie on the screen.
  */
-export function measureMarks(frame) {
-  const picture = frame.querySelector("img") ?? frame.children[0];
+export async function measureMarks(frame) {
+  const image = frame.querySelector("img");
+  const loaded = await (image?.decode() ?? Promise.resolve()).then(
+    () => true,
+    () => false,
+  );
+  const isOriginal = image?.getAttribute("src")?.startsWith("screenshots/");
+  const picture = image ?? frame.children[0];
   const { x, y, width, height } = picture.getBoundingClientRect();
   const corners = [...frame.querySelectorAll("rect.target")].flatMap((element) => {
     const box = /** @type {SVGRectElement} */ (element).getBBox();
@@ -16,7 +22,14 @@ export function measureMarks(frame) {
     pin.getAttribute("data-key"),
     onScreen(pin.children[0], 0, 0),
   ]);
-  return { picture: [x, y, width, height], corners, pins: Object.fromEntries(pins) };
+  return {
+    loaded,
+    picture: [x, y, width, height],
+    pixels: image && isOriginal ? [image.naturalWidth, image.naturalHeight] : null,
+    statedPixels: getComputedStyle(frame).getPropertyValue("--aspect").split("/").map(Number),
+    corners,
+    pins: Object.fromEntries(pins),
+  };
 }
 
 /** @type {(element: Element, x: number, y: number) => number[]} */

@@ -4,18 +4,18 @@ import { find, html } from "../dom.js";
 import { enableZoom } from "../screen/gestures.js";
 import { boundingBox } from "../screen/view.js";
 import { Viewer } from "../screen/viewer.js";
-import { outcomeLabel, outcomeOf, pinShape } from "./outcomes.js";
+import { outcomeLabel, outcomeOf, pinsOf } from "./outcomes.js";
+import { chosenSeries, writeState } from "./state.js";
 
-/** @import { Pin } from "../screen/overlay.js" */
 /** @import { Box, Point } from "../screen/view.js" */
-/** @import { Details } from "./details.js" */
-/** @import { Index } from "./state.js" */
+/** @import { Answer, Details } from "./details.js" */
+/** @import { Index, State } from "./state.js" */
 
 export class CasePanel {
   #main = new Viewer(find("#frame", HTMLElement));
   #targetLoupe = new Viewer(find("#target-loupe .frame", HTMLElement));
   #clickLoupe = new Viewer(find("#click-loupe .frame", HTMLElement));
-  #problem = find("#picture-problem", HTMLElement);
+  #note = find("#picture-note", HTMLElement);
   #position = -1;
 
   /** @param {Index} index */
@@ -23,63 +23,65 @@ export class CasePanel {
     this.index = index;
     enableZoom(this.#main, find("#view-tools", HTMLElement));
     this.#main.addEventListener("error", () => {
-      this.#problem.textContent = "The screenshot could not be loaded. Its marks are shown alone.";
+      this.#note.textContent =
+        "The screenshot could not be loaded. Its marks are on a blank frame.";
     });
   }
 
-  /**
-   * @param {number} position
-   * @param {Details} details
-   * @param {number} series
-   * @param {boolean} withGrid
-   */
-  show(position, details, series, withGrid) {
+  /** @type {(position: number, details: Details, state: State) => void} */
+  show(position, details, state) {
     if (position !== this.#position) this.#showPicture(position, details);
-    const { point, story, grid, facts } = details.answers[series];
+    const series = chosenSeries(this.index, state);
+    const answer = /** @type {Answer} */ (details.answers[series]);
     const marks = {
       target: details.target,
-      pins: this.#pins(position, details, series),
-      grid: withGrid ? grid : null,
+      pins: pinsOf(this.index, position, details, series),
+      grid: state.grid ? answer.grid : null,
     };
     for (const viewer of [this.#main, this.#targetLoupe, this.#clickLoupe]) viewer.mark(marks);
     magnify(this.#targetLoupe, details.target);
-    magnify(this.#clickLoupe, point && boundingBox([point]));
-    this.#offerZoomTo(details.target, point);
+    magnify(this.#clickLoupe, answer.point && boundingBox([answer.point]));
+    this.#offerZoomTo(details.target, answer.point);
 
     const outcome = outcomeLabel(outcomeOf(this.index, series, position));
-    find("#story", HTMLElement).replaceChildren(outcome, " ", story);
-    const tags = this.index.facets.map(({ names, codes }) => names[codes[position]]);
-    find("#case-tags", HTMLElement).textContent = [
-      `Case ${this.index.ids[position]}`,
-      ...tags,
-    ].join(" · ");
+    find("#story", HTMLElement).replaceChildren(outcome, " ", answer.story);
+    const facts = [...answer.facts, ["Screenshot", details.file]];
     find("#case-facts", HTMLElement).replaceChildren(
       ...facts.flatMap(([name, text]) => [html("dt", {}, name), html("dd", {}, text)]),
     );
+    find("#case-reply", HTMLElement).hidden = !answer.reply;
+    find("#case-reply pre", HTMLElement).textContent = answer.reply;
+    this.#listOtherSeries(position, details, state);
     find("#case", HTMLElement).dataset.id = this.index.ids[position];
   }
 
   /** @type {(position: number, details: Details) => void} */
-  #showPicture(position, { image, size, problem }) {
+  #showPicture(position, { image, size, note, crop, reduced }) {
     this.#position = position;
-    const instruction = this.index.instructions[position];
-    find("#case-instruction", HTMLElement).textContent = `“${instruction}”`;
-    this.#problem.textContent =
-      problem && `${problem} The case still counts; its marks are shown alone.`;
-    this.#main.show({ address: image, size, description: `The screenshot for “${instruction}”` });
-    for (const loupe of [this.#targetLoupe, this.#clickLoupe]) {
-      loupe.show({ address: image, size, description: "" });
-    }
+    const { instructions, ids, facets, describedBy } = this.index;
+    const instruction = `“${instructions[position]}”`;
+    find("#case-instruction", HTMLElement).textContent = instruction;
+    const tags = facets
+      .filter(({ key }) => describedBy.includes(key))
+      .map(({ names, codes }) => names[codes[position]]);
+    find("#case-tags", HTMLElement).textContent = [`Case ${ids[position]}`, ...tags].join(" · ");
+    this.#note.textContent = note;
+    const picture = { address: image ?? null, size, inset: reduced ? crop : null, description: "" };
+    this.#main.show({ ...picture, description: `The screenshot for ${instruction}` });
+    for (const loupe of [this.#targetLoupe, this.#clickLoupe]) loupe.show(picture);
   }
 
-  /** @type {(position: number, details: Details, chosen: number) => Pin[]} */
-  #pins(position, { answers }, chosen) {
-    const pins = answers.flatMap(({ point }, series) => {
-      if (!point) return [];
-      const shape = pinShape(outcomeOf(this.index, series, position));
-      return [{ point, shape, key: this.index.series[series].key, faint: series !== chosen }];
+  /** @type {(position: number, details: Details, state: State) => void} */
+  #listOtherSeries(position, { answers }, state) {
+    const entries = this.index.series.flatMap(({ key, label }, series) => {
+      if (key === state.readout) return [];
+      if (!answers[series]) return html("li", { class: "note" }, `${label} lacks this case.`);
+      // Without the filters, which that series' answer might not pass.
+      const href = writeState(this.index, { case: this.index.ids[position], readout: key });
+      const outcome = outcomeLabel(outcomeOf(this.index, series, position));
+      return html("li", {}, html("a", { href }, label), outcome);
     });
-    return pins.sort((a, b) => Number(b.faint) - Number(a.faint));
+    find("#case-series", HTMLElement).replaceChildren(...entries);
   }
 
   /** @type {(target: Box | null, point: Point | null) => void} */

@@ -10,14 +10,18 @@ import { loadData } from "../data.js";
  * @property {string} story
  * @property {Size | null} grid
  * @property {[string, string][]} facts
+ * @property {string | null} reply
  */
 /**
  * @typedef {object} Details
- * @property {string | null} image
- * @property {string | null} problem
+ * @property {string} file
+ * @property {string} [image]
+ * @property {boolean} [reduced]
+ * @property {{ address: string, region: Box } | null} [crop]
+ * @property {string | null} note
  * @property {Size} size
  * @property {Box | null} target
- * @property {Answer[]} answers One for each series.
+ * @property {(Answer | null)[]} answers One for each series; null where it lacks the case.
  */
 
 /** @type {Map<string, Promise<Details[]>>} */

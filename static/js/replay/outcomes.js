@@ -2,6 +2,8 @@
 
 import { html, svg } from "../dom.js";
 
+/** @import { Pin } from "../screen/overlay.js" */
+/** @import { Details } from "./details.js" */
 /** @import { Index } from "./state.js" */
 /** @typedef {Index["outcomes"][number]} Outcome */
 
@@ -10,8 +12,18 @@ export function outcomeOf(index, series, position) {
   return index.outcomes[index.series[series].outcomes[position]];
 }
 
+/** @type {(index: Index, position: number, details: Details, chosen: number) => Pin[]} */
+export function pinsOf(index, position, { answers }, chosen) {
+  const pins = answers.flatMap((answer, series) => {
+    if (!answer?.point) return [];
+    const shape = pinShape(outcomeOf(index, series, position));
+    return { point: answer.point, shape, key: index.series[series].key, faint: series !== chosen };
+  });
+  return pins.sort((a, b) => Number(b.faint) - Number(a.faint));
+}
+
 /** @param {Outcome} outcome */
-export function pinShape({ name }) {
+function pinShape({ name }) {
   if (name === "hit") return "hit";
   return name === "miss" || name === "false click" ? "miss" : "declined";
 }

@@ -4,22 +4,23 @@
  * @typedef {object} Facet A property of the cases to filter by.
  * @property {string} key Its name in the address.
  * @property {string[]} names
- * @property {number[]} codes For each case, an index into `names`.
+ * @property {number[]} codes For each case, an index into `names`, or -1.
  */
 /**
- * @typedef {object} Series One readout's answers to all cases.
+ * @typedef {object} Series The answers of one run or readout.
  * @property {string} key
  * @property {string} label
- * @property {number[]} outcomes For each case, an index into `Index.outcomes`.
+ * @property {number[]} outcomes For each case, an index into `Index.outcomes`; -1 if it lacks it.
+ * @property {(number | null)[]} scores Each click's confidence; empty if the run has none.
  */
 /**
  * @typedef {object} Index
  * @property {string[]} ids
  * @property {string[]} instructions
  * @property {Facet[]} facets
+ * @property {string[]} describedBy The facets that head a case's details.
  * @property {{ name: string, right: boolean }[]} outcomes
- * @property {Series[]} series
- * @property {string} mainSeries
+ * @property {Series[]} series The main one comes first.
  * @property {number} chunkSize
  * @property {string[]} chunks
  */
@@ -34,20 +35,20 @@ export function readState(index, hash) {
   const given = new URLSearchParams(hash.slice(1));
   /** @type {(key: string, allowed: string[]) => string} */
   const oneOf = (key, allowed) => allowed.find((name) => name === given.get(key)) ?? "";
+  /** @type {(key: string) => string} */
+  const number = (key) => (Number.isNaN(Number(given.get(key))) ? "" : (given.get(key) ?? ""));
+  const readouts = index.series.map(({ key }) => key);
+  const outcomes = index.outcomes.map(({ name }) => name);
   return {
     case: given.get("case") ?? "",
-    readout:
-      oneOf(
-        "readout",
-        index.series.map(({ key }) => key),
-      ) || index.mainSeries,
+    readout: oneOf("readout", readouts) || readouts[0],
     ...Object.fromEntries(index.facets.map(({ key, names }) => [key, oneOf(key, names)])),
-    outcome: oneOf(
-      "outcome",
-      index.outcomes.map(({ name }) => name),
-    ),
+    outcome: oneOf("outcome", outcomes),
+    min: number("min"),
+    below: number("below"),
     q: given.get("q") ?? "",
     grid: oneOf("grid", ["on"]),
+    view: oneOf("view", ["sheet"]),
   };
 }
 
@@ -57,7 +58,7 @@ export function readState(index, hash) {
  */
 export function writeState(index, state) {
   const changed = Object.entries(state).filter(
-    ([key, value]) => value !== (key === "readout" ? index.mainSeries : ""),
+    ([key, value]) => value !== (key === "readout" ? index.series[0].key : ""),
   );
   return `#${new URLSearchParams(changed)}`;
 }
@@ -73,22 +74,24 @@ export function chosenSeries(index, state) {
 /**
  * @param {Index} index
  * @param {State} state
- * @returns {number[]} The positions of the cases that pass every filter.
+ * @returns {number[]} The positions of the chosen series' cases that pass every filter.
  */
 export function matchingCases(index, state) {
+  const { outcomes, scores } = index.series[chosenSeries(index, state)];
   const outcome = {
     key: "outcome",
     names: index.outcomes.map(({ name }) => name),
-    codes: index.series[chosenSeries(index, state)].outcomes,
+    codes: outcomes,
   };
-  let matches = index.ids.map((_, position) => position);
+  /** @type {((position: number) => boolean)[]} */
+  const tests = [(position) => outcomes[position] >= 0];
   for (const { key, names, codes } of [...index.facets, outcome]) {
-    if (state[key]) matches = matches.filter((position) => names[codes[position]] === state[key]);
+    if (state[key]) tests.push((position) => names[codes[position]] === state[key]);
   }
+  if (state.min) tests.push((position) => (scores[position] ?? -Infinity) >= Number(state.min));
+  if (state.below) tests.push((position) => (scores[position] ?? -Infinity) < Number(state.below));
   for (const word of state.q.toLowerCase().split(/\s+/).filter(Boolean)) {
-    matches = matches.filter((position) =>
-      index.instructions[position].toLowerCase().includes(word),
-    );
+    tests.push((position) => index.instructions[position].toLowerCase().includes(word));
   }
-  return matches;
+  return [...index.ids.keys()].filter((position) => tests.every((test) => test(position)));
 }

@@ -11,6 +11,7 @@ import { svg } from "../dom.js";
  * @property {Point} point
  * @property {string} shape Names a `#pin-…` symbol of the page.
  * @property {string} key
+ * @property {number} [turn] In degrees.
  * @property {boolean} [faint] Another readout's click, beside the chosen one.
  */
 /**
@@ -36,9 +37,11 @@ export function drawOverlay([width, height], { target, pins, grid }) {
     overlay.append(svg("rect", { class: "target-halo", ...box }));
     overlay.append(svg("rect", { class: "target", ...box }));
   }
-  for (const { point, shape, key, faint } of pins) {
+  for (const { point, shape, key, faint, turn = 0 } of pins) {
     const attributes = { class: faint ? "pin faint" : "pin", "data-key": key, ...at(point) };
-    overlay.append(svg("svg", attributes, svg("use", { href: `#pin-${shape}` })));
+    overlay.append(
+      svg("svg", attributes, svg("use", { href: `#pin-${shape}`, transform: `rotate(${turn})` })),
+    );
   }
   return overlay;
 }

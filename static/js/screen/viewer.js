@@ -11,6 +11,7 @@ import { Framing } from "./view.js";
  * @property {string | null} address Null for a blank frame.
  * @property {Size} size
  * @property {string} description
+ * @property {{ address: string, region: Box } | null} [inset] A sharper picture of one part.
  */
 
 /** Fires `change` when the view moves, and `error` when the picture cannot be loaded. */
@@ -53,6 +54,7 @@ export class Viewer extends EventTarget {
       };
       this.#stage.append(image);
     }
+    if (picture.inset) this.#stage.append(insetImage(picture.inset, picture.size));
     this.fit();
   }
 
@@ -97,4 +99,18 @@ export class Viewer extends EventTarget {
     this.frame.classList.toggle("zoomed", this.zoom > 1);
     this.dispatchEvent(new Event("change"));
   }
+}
+
+/** @type {(inset: { address: string, region: Box }, size: Size) => HTMLElement} */
+function insetImage({ address, region: [left, top, right, bottom] }, [width, height]) {
+  const image = html("img", { src: address, alt: "", draggable: "false" });
+  const shares = {
+    left: left / width,
+    top: top / height,
+    width: (right - left) / width,
+    height: (bottom - top) / height,
+  };
+  for (const [name, share] of Object.entries(shares))
+    image.style.setProperty(name, `${100 * share}%`);
+  return image;
 }

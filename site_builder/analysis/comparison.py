@@ -1,0 +1,104 @@
+"""Which of two runs is better, on the cases that they share."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtr
+
+from site_builder.analysis.lineup import Series, identity
+from site_builder.errors import InputError
+from site_builder.runs.paths import parts_of
+
+RESAMPLES = 10_000
+SEED = 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: str
+    b: str
+    paired: int
+    both: int
+    only_a: int
+    only_b: int
+    neither: int
+    p_value: float
+    """Exact McNemar, two-sided."""
+    gap: float
+    """A's accuracy less B's, on the paired cases."""
+    gap_interval: tuple[float, float]
+    """95%, from resampling whole screenshots, whose cases are not independent."""
+    screenshots: int
+    unpaired_a: int
+    unpaired_b: int
+
+
+def compare_series(a: Series, b: Series) -> Comparison:
+    pairs = [
+        (case.image, first, second)
+        for case, first, second in zip(a.cases, a.right, b.right, strict=True)
+        if case and first is not None and second is not None
+    ]
+    if not pairs:
+        raise InputError(
+            f"{a.label} and {b.label} share no case. "
+            "Cases pair when file name, instruction and box agree."
+        )
+    table = Counter((first, second) for _, first, second in pairs)
+    sizes: Counter[tuple[str, ...]] = Counter()
+    leads: Counter[tuple[str, ...]] = Counter()
+    for image, first, second in pairs:
+        sizes[screenshot := parts_of(image)] += 1
+        leads[screenshot] += first - second
+    only_a, only_b = table[True, False], table[False, True]
+    return Comparison(
+        a=a.label,
+        b=b.label,
+        paired=len(pairs),
+        both=table[True, True],
+        only_a=only_a,
+        only_b=only_b,
+        neither=table[False, False],
+        p_value=mcnemar(only_a, only_b),
+        gap=(only_a - only_b) / len(pairs),
+        gap_interval=gap_interval([(size, leads[image]) for image, size in sizes.items()]),
+        screenshots=len(sizes),
+        unpaired_a=len(a.run.cases) - len(pairs),
+        unpaired_b=len(b.run.cases) - len(pairs),
+    )
+
+
+def mcnemar(only_a: int, only_b: int) -> float:
+    return min(1.0, 2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
+
+
+def gap_interval(screenshots: list[tuple[int, int]]) -> tuple[float, float]:
+    """A percentile bootstrap over screenshots, each given as its cases and A's lead in hits."""
+    # Screenshots with the same two numbers are interchangeable, so drawing counts of each will do.
+    kinds, counts = np.unique(screenshots, axis=0, return_counts=True)
+    draws = np.random.default_rng(SEED).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
+    cases, lead = (draws @ kinds).T
+    low, high = np.quantile(lead / cases, [0.025, 0.975])
+    return float(low), float(high)
+
+
+def unpaired_rows(own: Series, other: Series) -> dict[int, str]:
+    """The rows that `own` has and `other` lacks, with the reason."""
+    theirs = {identity(case) for case in other.run.cases}
+    spare = {identity(b) for a, b in zip(own.cases, other.cases, strict=True) if b and not a}
+    files = {name for name, _, _ in theirs}
+    instructions = {(name, instruction) for name, instruction, _ in spare}
+    boxes = {(name, box) for name, _, box in spare}
+
+    def reason(name: str, instruction: str, box: tuple[int, ...]) -> str:
+        if (name, instruction, box) in theirs:
+            return "lists it fewer times"
+        if (name, instruction) in instructions:
+            return "has another box"
+        if (name, box) in boxes:
+            return "has another instruction"
+        return "has no such case" if name in files else "does not have this screenshot"
+
+    rows = enumerate(zip(own.cases, other.cases, strict=True))
+    return {row: reason(*identity(a)) for row, (a, b) in rows if a and not b}

@@ -1,0 +1,85 @@
+"""All the figures of one run."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from site_builder.analysis.accuracy import Tally, tally, tally_by
+from site_builder.analysis.outcomes import Outcome, outcome_of, point_hits
+from site_builder.analysis.slices import (
+    LEADING_TAGS,
+    TARGET_SIZE,
+    UNTAGGED,
+    in_order,
+    sliceable_tags,
+    target_size,
+)
+from site_builder.errors import InputError
+from site_builder.runs.model import Case, Run
+
+
+@dataclass(frozen=True)
+class Score(Tally):
+    name: str
+    readout: str
+    best_point_hits: int
+    """Cases whose point lies in the target, clicked or declined."""
+    cells: int
+    cell_mean: float | None
+    """The mean accuracy over platform-and-kind cells, where the cases have both tags."""
+    outcomes: dict[Outcome, int]
+    slices: dict[str, dict[str, Tally]]
+    disagreements: list[str]
+    """Ids of the cases that the log's own flag scores differently."""
+
+    def as_json(self) -> dict[str, Any]:
+        slices = {
+            tag: {value: _tally_json(part) for value, part in parts.items()}
+            for tag, parts in self.slices.items()
+        }
+        return {"name": self.name} | _tally_json(self) | vars(self) | {"slices": slices}
+
+
+def score(run: Run, readout: str | None = None) -> Score:
+    chosen, cases = readout or run.about.main_readout, run.cases
+    if chosen not in run.about.readouts:
+        raise InputError(
+            f"{run.about.name} has the readouts {', '.join(run.about.readouts)}, not {chosen}."
+        )
+
+    def by(group_of: Callable[[Case], str]) -> dict[str, Tally]:
+        groups = tally_by(cases, chosen, group_of)
+        return {name: groups[name] for name in in_order(groups)}
+
+    def by_tag(tag: str) -> dict[str, Tally]:
+        return by(lambda case: case.tags.get(tag, UNTAGGED))
+
+    has_cells = all(tag in case.tags for case in cases for tag in LEADING_TAGS)
+    cells = by(lambda case: "\n".join(case.tags[tag] for tag in LEADING_TAGS)) if has_cells else {}
+    outcomes = Counter(outcome_of(case, chosen) for case in cases)
+    return Score(
+        **vars(tally(cases, chosen)),
+        name=run.about.name,
+        readout=chosen,
+        best_point_hits=sum(point_hits(case, chosen) for case in cases),
+        cells=len(cells),
+        cell_mean=fmean(cell.accuracy for cell in cells.values()) if cells else None,
+        outcomes={outcome: outcomes[outcome] for outcome in Outcome},
+        slices={tag: by_tag(tag) for tag in sliceable_tags(cases)} | {TARGET_SIZE: by(target_size)},
+        disagreements=[case.id for case in cases if disagrees_with_log(case, chosen)],
+    )
+
+
+def disagrees_with_log(case: Case, readout: str) -> bool:
+    return case.logged_hit not in (None, outcome_of(case, readout).is_right)
+
+
+def _tally_json(part: Tally) -> dict[str, Any]:
+    return {
+        "cases": part.cases,
+        "hits": part.hits,
+        "accuracy": part.accuracy,
+        "interval": part.interval,
+    }

@@ -1,0 +1,44 @@
+"""The Python API: read logs, score and compare them, and build their site. See `docs/api.md`."""
+
+from pathlib import Path
+
+from site_builder.analysis.comparison import Comparison, compare_series
+from site_builder.analysis.lineup import Lineup
+from site_builder.analysis.scores import Score, score
+from site_builder.errors import SiteBuilderError
+from site_builder.runs.image_folder import ImageFolder
+from site_builder.runs.logs.reading import LogOptions, read_any
+from site_builder.runs.model import Run
+from site_builder.site.report_pages import Built, build_report
+
+__all__ = [
+    "Built",
+    "Comparison",
+    "Run",
+    "Score",
+    "SiteBuilderError",
+    "build_report",
+    "compare",
+    "read",
+    "score",
+]
+
+
+def read(
+    path: str | Path,
+    *,
+    images: str | Path | None = None,
+    name: str | None = None,
+    notes: str | None = None,
+    clicks: str | None = None,
+    boxes: str | None = None,
+    box_format: str | None = None,
+) -> Run:
+    """Read a log, a table or a run folder. The options are those of the command line."""
+    options = LogOptions(name, notes, clicks, boxes, box_format)
+    return read_any(Path(path), options, ImageFolder(Path(images)) if images else None)
+
+
+def compare(a: Run, b: Run) -> Comparison:
+    """Compare two runs' main readouts on the cases that they share."""
+    return compare_series(*Lineup([a, b]).series)

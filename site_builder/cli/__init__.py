@@ -1,0 +1,32 @@
+"""The `site-builder` command: arguments in, one call, message out.
+
+Each command imports what it needs, so that none pays for another's libraries.
+"""
+
+import sys
+
+import typer
+
+from site_builder.cli.building import build
+from site_builder.cli.models import arrow
+from site_builder.cli.scoring import compare, score
+from site_builder.cli.sites import check, serve
+from site_builder.cli.studies import audit, study
+from site_builder.errors import SiteBuilderError
+
+app = typer.Typer(
+    help="Build a static site that shows how a model turns a picture into an action.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+for command in (build, score, compare, serve, check, arrow, study, audit):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="site-builder")
+    except (SiteBuilderError, OSError) as error:
+        sys.exit(f"Error: {error}")

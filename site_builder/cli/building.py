@@ -1,0 +1,77 @@
+"""The command that builds a site."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.filesize import decimal
+
+from site_builder.cli.logs import Boxes, BoxFormats, Clicks, Images, Names, Notes, read_logs
+from site_builder.errors import InputError
+
+PAGES_LIMIT_BYTES = 10**9
+
+
+def build(
+    logs: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            help="Logs, tables or run folders. With none, the project's own site.",
+            show_default=False,
+        ),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="A new or empty folder, or a built site.")] = Path(
+        "site"
+    ),
+    images: Images = None,
+    title: Annotated[str | None, typer.Option(help="The site's title.")] = None,
+    compact: Annotated[
+        bool,
+        typer.Option("--compact", help="Publish reduced screenshots, and crops of the targets."),
+    ] = False,
+    error_rate: Annotated[
+        list[float] | None,
+        typer.Option(help="Certify a cutoff for this share of wrong clicks, such as 0.05."),
+    ] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Download nothing.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail if a screenshot cannot be shown.")
+    ] = False,
+    name: Names = None,
+    notes: Notes = None,
+    clicks: Clicks = None,
+    boxes: Boxes = None,
+    box_format: BoxFormats = None,
+) -> None:
+    """Build a site about your own logs, or the project's own site."""
+    if logs:
+        from site_builder.site.report import ERROR_RATES
+        from site_builder.site.report_pages import build_report
+
+        runs = read_logs(
+            logs, images, name=name, notes=notes, clicks=clicks, boxes=boxes, box_format=box_format
+        )
+        built = build_report(
+            runs,
+            out,
+            images=images,
+            title=title,
+            compact=compact,
+            strict=strict,
+            offline=offline,
+            error_rates=error_rate or ERROR_RATES,
+        )
+    elif any((error_rate, name, notes, clicks, boxes, box_format)):
+        raise InputError("These options describe logs, but no log is named.")
+    else:
+        from site_builder.site.build import build_site
+
+        built = build_site(
+            out, images=images, title=title, compact=compact, strict=strict, offline=offline
+        )
+    for warning in built.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(f"Built {out / 'index.html'} ({decimal(built.size)})")
+    if built.size > PAGES_LIMIT_BYTES and not compact:
+        print("That is more than GitHub Pages takes. --compact makes it smaller.")

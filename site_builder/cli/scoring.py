@@ -1,0 +1,93 @@
+"""Commands that print figures."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from site_builder.cli.logs import Boxes, BoxFormats, Clicks, Images, Names, read_logs
+from site_builder.storage import compact_json
+
+if TYPE_CHECKING:
+    from site_builder.analysis.accuracy import Tally
+    from site_builder.analysis.scores import Score
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def score(
+    logs: Annotated[list[Path], typer.Argument(help="Logs, tables or run folders.")],
+    images: Images = None,
+    readout: Annotated[
+        str | None, typer.Option(help="A run folder's readout. Default: its main one.")
+    ] = None,
+    as_json: Json = False,
+    name: Names = None,
+    clicks: Clicks = None,
+    boxes: Boxes = None,
+    box_format: BoxFormats = None,
+) -> None:
+    """Recompute each log's hits, in total and by slice."""
+    from site_builder.analysis import scores
+    from site_builder.runs.privacy import with_clean_text
+
+    for run in read_logs(
+        logs, images, name=name, clicks=clicks, boxes=boxes, box_format=box_format
+    ):
+        result = scores.score(with_clean_text(run), readout)
+        print(compact_json(result.as_json()) if as_json else _printable(_score_lines(result)))
+
+
+def compare(
+    a: Annotated[Path, typer.Argument(help="A log, table or run folder.")],
+    b: Annotated[Path, typer.Argument(help="Another, on the same cases.")],
+    images: Images = None,
+    as_json: Json = False,
+    name: Names = None,
+    clicks: Clicks = None,
+    boxes: Boxes = None,
+    box_format: BoxFormats = None,
+) -> None:
+    """Test whether one run is better than another, on the cases that they share."""
+    from site_builder.analysis.comparison import compare_series
+    from site_builder.analysis.lineup import Lineup
+
+    runs = read_logs([a, b], images, name=name, clicks=clicks, boxes=boxes, box_format=box_format)
+    pair = compare_series(*Lineup(runs).series)
+    low, high = (100 * end for end in pair.gap_interval)
+    lines = [
+        f"A: {pair.a}",
+        f"B: {pair.b}",
+        f"{pair.paired:,} paired; unpaired: {pair.unpaired_a:,} of A, {pair.unpaired_b:,} of B",
+        f"Both right {pair.both:,}, only A {pair.only_a:,}, "
+        f"only B {pair.only_b:,}, neither {pair.neither:,}",
+        f"Exact McNemar p = {pair.p_value:.2g}",
+        f"A less B: {100 * pair.gap:+.1f} points "
+        f"(95%: {low:+.1f} to {high:+.1f}, resampling {pair.screenshots:,} screenshots)",
+    ]
+    print(compact_json(pair) if as_json else _printable(lines))
+
+
+def _score_lines(result: "Score") -> list[str]:
+    lines = [result.name, _tally_line("hits over cases", result)]
+    if result.cell_mean is not None:
+        lines.append(f"  mean over {result.cells} platform-and-kind cells: {result.cell_mean:.1%}")
+    counts = [f"{name} {count:,}" for name, count in result.outcomes.items() if count]
+    lines.append(f"  {', '.join(counts)}; best point in target {result.best_point_hits:,}")
+    if ids := result.disagreements:
+        lines.append(f"  the log's own flag disagrees in {len(ids):,}: {', '.join(ids[:10])}")
+    for tag, parts in result.slices.items():
+        lines += [f"  by {tag}", *(_tally_line(f"  {name}", part) for name, part in parts.items())]
+    return [*lines, ""]
+
+
+def _tally_line(name: str, tally: "Tally") -> str:
+    low, high = tally.interval
+    counts = f"{tally.hits}/{tally.cases}"
+    return f"  {name:<34} {counts:>11} {tally.accuracy:>7.1%}  (95%: {low:.1%} to {high:.1%})"
+
+
+def _printable(lines: list[str]) -> str:
+    """A tag must not be able to send the terminal a command."""
+    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)

@@ -1,0 +1,17 @@
+"""The most that the builder takes. Each is far above what a benchmark brings."""
+
+from pathlib import Path
+
+from site_builder.errors import InputError
+
+MOST_CASES = 200_000
+MOST_RUNS = 20
+MOST_FILE_BYTES = 500_000_000
+MOST_SCREENSHOT_BYTES = 100_000_000
+MOST_SCREENSHOT_PIXELS = 80_000_000
+LARGEST_COORDINATE = 1e9
+
+
+def refuse_large_file(path: Path) -> None:
+    if path.is_file() and path.stat().st_size > MOST_FILE_BYTES:
+        raise InputError(f"{path}: is larger than {MOST_FILE_BYTES // 10**6} MB. Split it.")

@@ -1,0 +1,114 @@
+"""Where a run fails: by slice, by outcome, and by how far and which way it misses."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from statistics import median
+
+from site_builder.analysis.lineup import Series
+from site_builder.analysis.outcomes import Outcome, outcome_of
+from site_builder.analysis.slices import miss_reach
+from site_builder.runs.model import Point
+from site_builder.site.pages import Page
+from site_builder.site.report import Report
+from site_builder.site.tables import Cell, Table
+
+MOST_DOTS = 1500
+LINEAR_PIXELS = 10
+FARTHEST_PIXELS = 5000
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """From the target's centre to the click, for one series."""
+
+    series: Series
+    misses: list[tuple[Point, str]]
+    median_miss: Point | None
+    median_click: Point | None
+
+    @property
+    def dots(self) -> list[tuple[Point, str]]:
+        return self.misses[:: len(self.misses) // MOST_DOTS + 1]
+
+
+def failures_page(report: Report) -> Page:
+    offsets = [_offsets(series) for series in report.series]
+    return Page(
+        f"{report.prefix}failures.html",
+        "failures",
+        "Failures",
+        script="tables.js",
+        context={
+            "report": report,
+            "outcomes": _outcome_table(report),
+            "offsets": offsets,
+            "shifts": _shift_table(report, offsets),
+            "squash": squash,
+        },
+    )
+
+
+def squash(pixels: float) -> float:
+    """From -1 to 1: linear near zero and logarithmic beyond, so that near and far misses show."""
+    share = math.asinh(pixels / LINEAR_PIXELS) / math.asinh(FARTHEST_PIXELS / LINEAR_PIXELS)
+    return max(-1, min(1, share))
+
+
+def _outcome_table(report: Report) -> Table:
+    columns = []
+    for series, score in zip(report.series, report.scores, strict=True):
+        reach = Counter(miss_reach(case, series.readout) for case in series.run.cases)
+        cells = {
+            name.capitalize(): report.count(n, series, {"outcome": name})
+            for name, n in score.outcomes.items()
+        }
+        misses = {
+            f"{name.capitalize()} miss": report.count(
+                reach[name], series, {f"miss.{series.key}": name}
+            )
+            for name in ("near", "far")
+        }
+        del cells["Miss"]
+        flagged = report.count(len(score.disagreements), series, {f"flag.{series.key}": "yes"})
+        columns.append(
+            {"Hit": cells.pop("Hit")} | misses | cells | {"Log’s own flag disagrees": flagged}
+        )
+    rows = [[Cell(name), *(column[name] for column in columns)] for name in columns[0]]
+    present = [row for row in rows if any(cell.value for cell in row[1:])]
+    return Table("Outcomes", ["Outcome", *(series.label for series in report.series)], present)
+
+
+def _offsets(series: Series) -> Offsets:
+    clicks, misses = [], []
+    for case in series.run.cases:
+        point, clicked = (
+            case.readouts[series.readout],
+            outcome_of(case, series.readout) in (Outcome.HIT, Outcome.MISS),
+        )
+        if clicked and point and case.target:
+            clicks.append(Point(point.x - case.target.centre.x, point.y - case.target.centre.y))
+            if reach := miss_reach(case, series.readout):
+                misses.append((clicks[-1], reach))
+    return Offsets(series, misses, _median([offset for offset, _ in misses]), _median(clicks))
+
+
+def _median(points: list[Point]) -> Point | None:
+    return Point(*map(median, zip(*points, strict=True))) if points else None
+
+
+def _shift_table(report: Report, offsets: list[Offsets]) -> Table:
+    def cells(point: Point | None) -> list[Cell]:
+        return [Cell(pixels, style="+.1f") for pixels in point or (None, None)]
+
+    return Table(
+        "Median offset from the target’s centre, in pixels",
+        [
+            report.series_noun.capitalize(),
+            "Misses, right",
+            "Misses, down",
+            "All clicks, right",
+            "All clicks, down",
+        ],
+        [[Cell(o.series.label), *cells(o.median_miss), *cells(o.median_click)] for o in offsets],
+    )

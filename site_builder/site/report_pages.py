@@ -1,0 +1,81 @@
+"""The pages about one lineup of runs, and the site that consists of them alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from site_builder.analysis.lineup import Lineup
+from site_builder.errors import InputError
+from site_builder.resources import PACKAGE, STATIC, TEMPLATES
+from site_builder.runs.model import Run
+from site_builder.runs.privacy import with_clean_text
+from site_builder.site.compare_page import compare_page
+from site_builder.site.cutoffs_page import cutoffs_page
+from site_builder.site.failures_page import failures_page
+from site_builder.site.gallery import first_few
+from site_builder.site.pages import Page, write_pages
+from site_builder.site.replay_page import replay_page
+from site_builder.site.report import ERROR_RATES, Report
+from site_builder.site.sources import gather_screenshots
+from site_builder.site.writer import writing_site
+
+OWN_INPUTS = (PACKAGE, STATIC, TEMPLATES)
+
+
+@dataclass(frozen=True)
+class Built:
+    warnings: list[str]
+    size: int
+    """Of the whole site, in bytes."""
+
+
+def report_pages(report: Report) -> list[Page]:
+    pages = [
+        replay_page(report),
+        failures_page(report),
+        compare_page(report) if len(report.series) > 1 else None,
+        cutoffs_page(report),
+    ]
+    return list(filter(None, pages))
+
+
+def build_report(
+    runs: Sequence[Run],
+    out: Path,
+    *,
+    images: Path | None = None,
+    title: str | None = None,
+    compact: bool = False,
+    strict: bool = False,
+    offline: bool = False,
+    error_rates: Sequence[float] = ERROR_RATES,
+) -> Built:
+    """Build a site about `runs` alone."""
+    if not all(0 < rate < 1 for rate in error_rates):
+        raise InputError("An error rate is a share between 0 and 1, such as 0.05.")
+    lineup = Lineup([with_clean_text(run) for run in runs])
+    names = [run.about.name for run in lineup.runs]
+    title = title or (" vs ".join(names) if len(names) <= 2 else f"{len(names)} runs compared")
+    inputs = [*OWN_INPUTS, *filter(None, [images, *(run.source for run in runs)])]
+    with writing_site(out, inputs) as writer:
+        gallery, warnings = gather_screenshots(
+            writer, runs, images, offline=offline, compact=compact
+        )
+        refuse_if_strict(warnings, strict)
+        report = Report(writer, title, lineup, gallery, error_rates=error_rates)
+        pages = report_pages(report)
+        overview = Page("index.html", "overview", None, {"report": report}, "tables.js")
+        notice = Page("notice.html", "notice", None, {"runs": lineup.runs})
+        write_pages(writer, title, [overview, *pages, notice])
+    warnings += [
+        f"{score.name}: its own flags disagree with the recomputed hits in "
+        f"{len(score.disagreements):,} of {score.cases:,} cases: {first_few(score.disagreements)}"
+        for score in report.scores
+        if score.disagreements
+    ]
+    return Built(warnings, writer.size)
+
+
+def refuse_if_strict(warnings: list[str], strict: bool) -> None:
+    if warnings and strict:
+        raise InputError("\n".join([*warnings, "--strict: the site was left as it was."]))

@@ -1,0 +1,92 @@
+"""Tables of figures: shown on a page, downloaded as CSV, and copied as Markdown."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from site_builder.analysis.accuracy import Tally
+
+FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
+MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|~&$#!])")
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: str | float | Tally | None
+    link: str | None = None
+    style: str = ","
+    """How a number is shown, as a format specification."""
+
+    @property
+    def text(self) -> str:
+        value = self.value
+        if isinstance(value, Tally):
+            return f"{value.hits:,}/{value.cases:,}"
+        if value is None or isinstance(value, str):
+            return "–" if value is None else value
+        return format(value, self.style).replace("-", "−", value < 0)
+
+    @property
+    def tally(self) -> Tally | None:
+        return self.value if isinstance(self.value, Tally) else None
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first cell of a row names it."""
+
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    def _holds(self, column: int, kind: type | tuple[type, ...]) -> bool:
+        return any(isinstance(row[column].value, kind) for row in self.rows)
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [self._holds(column, (int, float)) for column in range(len(self.columns))]
+
+    def csv(self) -> bytes:
+        """A tally takes five columns, as a spreadsheet would read 3/6 as a date."""
+        split = [self._holds(column, Tally) for column in range(len(self.columns))]
+        parts = ("hits", "cases", "accuracy", "95% low", "95% high")
+        lines: list[list[str | float | None]] = [[]]
+        for name, is_split in zip(self.columns, split, strict=True):
+            lines[0] += [f"{name} {part}" for part in parts] if is_split else [name]
+        for row in self.rows:
+            lines.append([])
+            for cell, is_split in zip(row, split, strict=True):
+                if isinstance(value := cell.value, Tally):
+                    lines[-1] += [value.hits, value.cases, value.accuracy, *value.interval]
+                else:
+                    lines[-1] += [value] * (len(parts) if is_split else 1)
+        file = io.StringIO()
+        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
+            map(_inert, line) for line in lines
+        )
+        return file.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
+
+    def markdown(self, most_rows: int) -> str:
+        def line(texts: Sequence[str]) -> str:
+            escaped = (MARKDOWN_SYNTAX.sub(r"\\\1", " ".join(text.split())) for text in texts)
+            return f"| {' | '.join(escaped)} |"
+
+        rule = "".join("|--:" if numeric else "|---" for numeric in self.numeric)
+        rows = (line([_spelt_out(cell) for cell in row]) for row in self.rows[:most_rows])
+        return "\n".join([line(self.columns), f"{rule}|", *rows])
+
+
+def _inert(value: str | float | None) -> str | float | None:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
+    if isinstance(value, str):
+        return f"'{value}" if FORMULA_START.match(value) else value
+    return float(f"{value:.6g}") if isinstance(value, float) else value
+
+
+def _spelt_out(cell: Cell) -> str:
+    if tally := cell.tally:
+        low, high = tally.interval
+        return f"{cell.text}, {tally.accuracy:.1%} ({low * 100:.1f}–{high:.1%})"
+    return cell.text

@@ -1,0 +1,58 @@
+/** The contact sheet: one page of crops around the targets, with the clicks laid over them. */
+
+import { html } from "../dom.js";
+import { drawOverlay } from "../screen/overlay.js";
+import { outcomeLabel, outcomeOf, pinsOf } from "./outcomes.js";
+import { chosenSeries, writeState } from "./state.js";
+
+/** @import { Pin } from "../screen/overlay.js" */
+/** @import { Box, Point, Size } from "../screen/view.js" */
+/** @import { Details } from "./details.js" */
+/** @import { Index, State } from "./state.js" */
+
+const EDGE_INSET = 0.06;
+
+/** @type {(index: Index, state: State, position: number, details: Details) => HTMLElement} */
+export function sheetTile(index, state, position, details) {
+  const series = chosenSeries(index, state);
+  const [left, top, right, bottom] = details.crop?.region ?? [0, 0, ...details.size];
+  /** @type {Size} */
+  const size = [right - left, bottom - top];
+  const { target, crop } = details;
+  /** @type {Box | null} */
+  const box = target && [target[0] - left, target[1] - top, target[2] - left, target[3] - top];
+  const pins = pinsOf(index, position, details, series).map((pin) =>
+    heldInside({ ...pin, point: [pin.point[0] - left, pin.point[1] - top] }, size),
+  );
+
+  const stage = html("span", { class: "tile-stage" });
+  stage.style.setProperty("--aspect", `${size[0] / size[1]}`);
+  if (crop) stage.append(html("img", { loading: "lazy", alt: "", src: crop.address }));
+  else stage.append(html("span", { class: "note" }, details.image ? "No target" : "No screenshot"));
+  stage.append(drawOverlay(size, { target: box, pins }));
+
+  const href = writeState(index, { ...state, case: index.ids[position], view: "" });
+  const outcome = outcomeLabel(outcomeOf(index, series, position));
+  const caption = html(
+    "span",
+    { class: "tile-caption" },
+    outcome,
+    " ",
+    index.instructions[position],
+  );
+  return html("li", {}, html("a", { href }, html("span", { class: "frame" }, stage), caption));
+}
+
+/**
+ * A click outside the crop becomes an arrow at its edge, and never passes for a position.
+ * @type {(pin: Pin, size: Size) => Pin}
+ */
+function heldInside(pin, [width, height]) {
+  const [across, down] = [pin.point[0] - width / 2, pin.point[1] - height / 2];
+  const reach = Math.max(Math.abs(across) / (width / 2), Math.abs(down) / (height / 2));
+  if (reach <= 1) return pin;
+  const shrink = (1 - 2 * EDGE_INSET) / reach;
+  /** @type {Point} */
+  const point = [width / 2 + across * shrink, height / 2 + down * shrink];
+  return { ...pin, point, shape: "away", turn: (Math.atan2(down, across) * 180) / Math.PI };
+}

@@ -1,0 +1,5 @@
+/** A page of tables and charts. */
+
+import { enableCopyButtons } from "./copy.js";
+
+enableCopyButtons();
