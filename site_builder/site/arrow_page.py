@@ -1,4 +1,4 @@
-"""The live arrow page, from the MLP study's saved results."""
+"""The live arrow page, from the saved results of the MLP's study and the reader's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from site_builder.arrows.mlp_results import (
     Summary,
     Timings,
 )
+from site_builder.site.arrow_reader import publish_reader, publish_samples
 from site_builder.site.pages import Page, publish_study
 from site_builder.site.writer import SiteWriter
 from site_builder.storage import compact_json, read_record
@@ -59,9 +60,11 @@ def arrow_page(writer: SiteWriter, artifacts: Path) -> Page:
         name: [row for row in rows if row.model != row.label][:MISSES_SHOWN]
         for name, rows in predictions.items()
     }
-    headline = summary.scores["test"]["model"]
+    reader_context, reader_data = publish_reader(writer, artifacts)
+    samples = publish_samples(writer)
     context = {
-        "headline": {"correct": headline.correct, "cards": headline.cards},
+        "reader": reader_context,
+        "samples": samples,
         "parameters": parameters,
         "summary": summary,
         "tallies": {
@@ -72,11 +75,14 @@ def arrow_page(writer: SiteWriter, artifacts: Path) -> Page:
         "actions": ACTIONS,
         "split_titles": SPLIT_TITLES,
         "evaluated_cards": sum(map(len, predictions.values())),
-        "teaser": publish_cards("test", predictions["test"][: len(ACTIONS)]),
         "misses": {name: publish_cards(name, rows) for name, rows in misses.items() if rows},
         "files": files,
     }
-    data = _study_data(parameters, predictions) | {"weights": weights}
+    data = _study_data(parameters, predictions) | {
+        "weights": weights,
+        "reader": reader_data,
+        "samples": samples,
+    }
     return Page("image-action-demo.html", "arrows", "Arrows", context, "arrows.js", data)
 
 

@@ -46,3 +46,17 @@ function fill(element, attributes, children) {
   element.append(...children);
   return element;
 }
+
+/**
+ * Size a canvas, and give a context whose pixels are quick to read.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+export function canvasContext(canvas, width, height) {
+  // Even the same size would cost a new buffer and a layout.
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  if (!context) throw new Error("This browser gave no canvas to draw on.");
+  return context;
+}

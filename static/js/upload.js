@@ -1,28 +1,49 @@
 /** A picture from the file chooser, a drop or a paste, decoded in the page and sent nowhere. */
 
+import { decodePicture, Unreadable } from "./upload/decode.js";
+
 /**
+ * @callback PictureHandler
+ * @param {ImageBitmap} picture Upright and at full resolution. It is closed afterwards.
+ * @param {string} name
+ * @param {AbortSignal} signal Aborted once something newer has taken this picture's place.
+ * @returns {Promise<void>}
+ *
  * @typedef {object} UploadOptions
  * @property {HTMLInputElement} chooser
  * @property {HTMLElement} dropHint Has the class `dropping` while a file is held over the page.
- * @property {(picture: ImageBitmap, name: string) => void} onPicture Closes the picture when done.
+ * @property {() => void} onStart
+ * @property {PictureHandler} onPicture
  * @property {(message: string) => void} onFailure
  */
 
 /**
- * Of two uploads that overlap, only the later one is reported.
+ * Of two uploads that overlap, only the later one is reported. `receive` takes a file of the
+ * page's own, and `abandon` forgets an upload that is still being read.
  * @param {UploadOptions} options
- * @returns {{ abandon: () => void }} `abandon` forgets an upload that is still being decoded.
  */
-export function watchUploads({ chooser, dropHint, onPicture, onFailure }) {
-  let latest = 0;
+export function watchUploads({ chooser, dropHint, onStart, onPicture, onFailure }) {
+  let latest = new AbortController();
 
-  /** @param {File} file */
-  async function receive(file) {
-    const turn = ++latest;
-    const picture = await decode(file);
-    if (turn !== latest) picture?.close();
-    else if (picture) onPicture(picture, file.name);
-    else onFailure(whyUnreadable(file));
+  /**
+   * @param {File} file
+   * @param {PictureHandler} [handle]
+   */
+  async function receive(file, handle = onPicture) {
+    latest.abort();
+    latest = new AbortController();
+    const { signal } = latest;
+    onStart();
+    let picture;
+    try {
+      picture = await decodePicture(file);
+      if (!signal.aborted) await handle(picture, file.name, signal);
+    } catch (error) {
+      const cause = error instanceof Unreadable ? error.message : `could not be read (${error}).`;
+      if (!signal.aborted) onFailure(`“${file.name}” ${cause}`);
+    } finally {
+      picture?.close();
+    }
   }
 
   chooser.addEventListener("change", () => {
@@ -56,23 +77,5 @@ export function watchUploads({ chooser, dropHint, onPicture, onFailure }) {
     receive(files.find((file) => file.type.startsWith("image/")) ?? files[0]);
   }
 
-  return {
-    abandon() {
-      latest++;
-    },
-  };
-}
-
-/**
- * Straight from the file's bytes, so that the picture never needs an address.
- * @param {File} file
- */
-function decode(file) {
-  return createImageBitmap(file).catch(() => null);
-}
-
-/** @param {File} file */
-function whyUnreadable(file) {
-  const cause = file.size === 0 ? "is empty" : "is not a picture that this browser can decode";
-  return `“${file.name}” ${cause}. Try a PNG, JPEG, WebP, GIF or BMP file.`;
+  return { receive, abandon: () => latest.abort() };
 }

@@ -21,7 +21,17 @@ export function renderTemplates({ length, shaft_share: shaftShare, head_share: h
  * @returns {number} A position in ACTIONS.
  */
 export function nearestTemplate(templates, card) {
-  const distances = templates.map((template) => {
+  const distances = templateDistances(templates, card);
+  return distances.indexOf(Math.min(...distances));
+}
+
+/**
+ * The sum of squared differences from each template.
+ * @param {Uint8Array[]} templates
+ * @param {Uint8Array} card
+ */
+export function templateDistances(templates, card) {
+  return templates.map((template) => {
     let distance = 0;
     for (let pixel = 0; pixel < PIXELS; pixel++) {
       const difference = template[pixel] - card[pixel];
@@ -29,5 +39,4 @@ export function nearestTemplate(templates, card) {
     }
     return distance;
   });
-  return distances.indexOf(Math.min(...distances));
 }

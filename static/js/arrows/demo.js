@@ -1,62 +1,83 @@
-/** The picture on show: a card from the renderer, or the visitor's own. */
+/** The picture on show: a sample, a card from the renderer, a drawing, or the visitor's file. */
 
 import { find } from "../dom.js";
 import { watchUploads } from "../upload.js";
 import { createAnswerPanel } from "./answer-panel.js";
-import { paintCard, paintPicture } from "./canvas.js";
-import { ACTIONS, SIDE } from "./cards.js";
-import { shrinkToCard } from "./shrink.js";
-
-/** @typedef {import("./cards.js").Style} Style */
-
-const FRESH_SEEDS = 1_000_000;
+import { greyPicture, paint } from "./canvas.js";
+import { ACTIONS } from "./cards.js";
+import { createPad } from "./pad.js";
+import { flatten } from "./reader/paper.js";
+import { workingPicture } from "./working-picture.js";
 
 /**
- * @param {import("./reference.js").StudyData} study
+ * @typedef {import("./cards.js").Style} Style
+ * @typedef {{ title: string, label: string, svg: string }} Sample
+ */
+
+const FRESH_SEEDS = 1_000_000;
+/** A picture no larger is shown with its pixels as squares. */
+const COARSE_SIDE = 128;
+
+/**
+ * @param {import("./reference.js").StudyData & { samples: Sample[] }} study
+ * @param {import("./reader/network.js").Reader} reader
  * @param {import("./reference.js").Reference} reference
  */
-export function startDemo(study, reference) {
+export function startDemo(study, reader, reference) {
   const stage = find("#stage", HTMLElement);
-  const picture = find("#picture", HTMLCanvasElement);
+  const canvas = find("#picture", HTMLCanvasElement);
   const caption = find("#picture-caption", HTMLElement);
   const failure = find("#failure", HTMLElement);
   const chooser = find("#chooser", HTMLInputElement);
-  const answers = createAnswerPanel(reference);
+  const answers = createAnswerPanel(reader, reference);
+
+  /**
+   * @param {import("./reader/resample.js").Picture} picture
+   * @param {string} description
+   * @param {string} [label]
+   */
+  function show(picture, description, label) {
+    // On the ground that the reader puts it on, where white on transparent shows too.
+    paint(canvas, flatten(picture));
+    canvas.hidden = false;
+    canvas.classList.toggle("coarse", Math.max(picture.width, picture.height) <= COARSE_SIDE);
+    canvas.ariaLabel = caption.textContent = description;
+    failure.textContent = "";
+    answers.show(picture, label);
+  }
 
   /** @param {string} description */
-  function reveal(description) {
-    picture.hidden = false;
-    picture.classList.toggle("coarse", Math.max(picture.width, picture.height) <= 4 * SIDE);
-    picture.ariaLabel = caption.textContent = description;
+  function emptyStage(description) {
+    canvas.hidden = true;
+    caption.textContent = description;
     failure.textContent = "";
   }
 
-  /**
-   * @param {number} seed
-   * @param {number} label
-   * @param {Style} style
-   * @param {string} title
-   */
-  function showCard(seed, label, style, title) {
-    const card = reference.render(seed, label, style);
-    paintCard(picture, card);
-    reveal(`${title}: ${style} ${ACTIONS[label].toLowerCase()} arrow, seed ${seed}.`);
-    answers.show(card, label);
-  }
+  const pad = createPad({
+    onBlank() {
+      uploads.abandon();
+      emptyStage("Your drawing.");
+      answers.clear("Draw an arrow. The answer follows your pen.");
+    },
+    onInk: (sketch) => answers.show(greyPicture(sketch)),
+    onLift: answers.announce,
+  });
 
   const uploads = watchUploads({
     chooser,
     dropHint: stage,
-    onPicture(upload, name) {
-      const painted = paintPicture(picture, upload);
-      reveal(`Your picture: ${name}, ${upload.width}×${upload.height} pixels.`);
-      upload.close();
-      answers.show(shrinkToCard(painted));
+    onStart() {
+      pad.close();
+      answers.wait();
+    },
+    async onPicture(upload, name, signal) {
+      const picture = await workingPicture(upload, signal);
+      show(picture, `Your picture: ${name}, ${upload.width}×${upload.height} pixels.`);
+      answers.announce();
       stage.scrollIntoView({ block: "nearest" });
     },
     onFailure(message) {
-      picture.hidden = true;
-      caption.textContent = "";
+      emptyStage("");
       answers.clear();
       failure.textContent = message;
       stage.scrollIntoView({ block: "nearest" });
@@ -64,14 +85,32 @@ export function startDemo(study, reference) {
   });
   find("#choose", HTMLButtonElement).addEventListener("click", () => chooser.click());
 
-  for (const style of /** @type {Style[]} */ (["filled", "outline"])) {
-    find(`#new-${style}`, HTMLButtonElement).addEventListener("click", () => {
-      uploads.abandon();
-      const seed = study.firstUnusedSeed + Math.floor(Math.random() * FRESH_SEEDS);
-      showCard(seed, seed % ACTIONS.length, style, "A new card");
+  /**
+   * @param {Sample} sample
+   * @param {() => void} [onShown]
+   */
+  function showSample({ title, label, svg }, onShown) {
+    uploads.receive(new File([svg], title), async (drawing, _, signal) => {
+      show(await workingPicture(drawing, signal), `A sample: ${title}.`, label);
+      onShown?.();
     });
   }
 
-  const [test] = study.splits;
-  showCard(test.firstSeed, 0, test.style, "The first test card");
+  document.querySelectorAll("#samples button").forEach((button, index) => {
+    button.addEventListener("click", () => showSample(study.samples[index], answers.announce));
+  });
+
+  for (const style of /** @type {Style[]} */ (["filled", "outline"])) {
+    find(`#new-${style}`, HTMLButtonElement).addEventListener("click", () => {
+      uploads.abandon();
+      pad.close();
+      const seed = study.firstUnusedSeed + Math.floor(Math.random() * FRESH_SEEDS);
+      const action = seed % ACTIONS.length;
+      const description = `A new card: ${style} ${ACTIONS[action].toLowerCase()} arrow, seed ${seed}.`;
+      show(greyPicture(reference.render(seed, action, style)), description, ACTIONS[action]);
+      answers.announce();
+    });
+  }
+
+  showSample(study.samples[0]);
 }

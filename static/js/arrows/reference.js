@@ -1,7 +1,7 @@
 /** The study's renderer and its two methods, set up from what the builder exported. */
 
 import { renderCard } from "./cards.js";
-import { nearestTemplate, renderTemplates } from "./control.js";
+import { nearestTemplate, renderTemplates, templateDistances } from "./control.js";
 import { createMlp } from "./mlp.js";
 
 /**
@@ -32,5 +32,6 @@ export function createReference(study) {
     render: renderCard.bind(null, study.design),
     logits: createMlp(study.weights),
     control: nearestTemplate.bind(null, templates),
+    distances: templateDistances.bind(null, templates),
   };
 }

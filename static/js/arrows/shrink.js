@@ -4,7 +4,7 @@ import { PIXELS, SIDE, toGrey } from "./cards.js";
 
 /**
  * Fit the whole picture on a white square, keeping its aspect, and average over each pixel's area.
- * @param {Pick<ImageData, "data" | "width" | "height">} picture
+ * @param {import("./reader/resample.js").Picture} premultiplied
  */
 export function shrinkToCard({ data, width, height }) {
   const scale = SIDE / Math.max(width, height);
@@ -15,7 +15,7 @@ export function shrinkToCard({ data, width, height }) {
     for (const column of columns) {
       const at = (row.source * width + column.source) * 4;
       const grey = (299 * data[at] + 587 * data[at + 1] + 114 * data[at + 2]) / 1000;
-      const overWhite = ((255 - grey) * data[at + 3]) / 255;
+      const overWhite = data[at + 3] - grey;
       darkness[row.target * SIDE + column.target] += overWhite * row.share * column.share;
     }
   }

@@ -1,0 +1,114 @@
+/** From any picture to the reader's view: the twin of `site_builder/arrows/reader/normalise.py`. */
+
+import { findInk, flatten } from "./paper.js";
+import { findSubject } from "./pieces.js";
+import { areaWeights, blankPicture, shrink, shrinkFactor } from "./resample.js";
+
+/**
+ * @typedef {import("./resample.js").Picture} Picture
+ * @typedef {import("./pieces.js").Piece} Piece
+ *
+ * @typedef {object} Sighting
+ * @property {Picture} picture
+ * @property {number} factor How many times smaller than `picture` the ink and the subject are.
+ * @property {import("./paper.js").Ink} ink
+ * @property {Piece} subject
+ */
+
+export const VIEW_SIDE = 40;
+const MARGIN = 2;
+const SEARCH_SIDE = 512;
+const LONGEST_ASPECT = 3;
+const FAINT = 30;
+
+/**
+ * @param {Picture} premultiplied
+ * @returns {Uint8Array} VIEW_SIDE × VIEW_SIDE levels of ink. A picture without ink gives zeros.
+ */
+export function normalise(premultiplied) {
+  let sighting = search(flatten(premultiplied));
+  if (sighting && sighting.factor > 1 && sighting.subject.size < SEARCH_SIDE / 4) {
+    const reach = sighting.subject.size + 4;
+    sighting = searchNear(sighting, reach, reach);
+  }
+  if (sighting && isPlate(sighting.subject)) {
+    const { width, height } = sighting.subject;
+    const inside = searchNear(sighting, -Math.floor(width / 10), -Math.floor(height / 10));
+    if (inside && standsClear(inside)) sighting = inside;
+  }
+  return sighting ? view(sighting) : new Uint8Array(VIEW_SIDE * VIEW_SIDE);
+}
+
+/**
+ * @param {Picture} picture
+ * @returns {Sighting | null}
+ */
+function search(picture) {
+  const factor = shrinkFactor(picture.width, picture.height, SEARCH_SIDE);
+  const ink = findInk(shrink(picture, factor));
+  const subject = findSubject(ink);
+  return subject && { picture, factor, ink, subject };
+}
+
+/**
+ * Search only the subject's box, grown by so much on each side.
+ * @param {Sighting} sighting
+ * @param {number} across
+ * @param {number} down
+ */
+function searchNear({ picture, factor, subject }, across, down) {
+  const left = Math.max(0, subject.left - across) * factor;
+  const top = Math.max(0, subject.top - down) * factor;
+  const right = Math.min((subject.right + across) * factor, picture.width);
+  const bottom = Math.min((subject.bottom + down) * factor, picture.height);
+  const crop = blankPicture(right - left, bottom - top);
+  for (let y = top; y < bottom; y++) {
+    const start = (y * picture.width + left) * 4;
+    crop.data.set(picture.data.subarray(start, start + crop.width * 4), (y - top) * crop.width * 4);
+  }
+  return search(crop);
+}
+
+/** @param {Piece} piece */
+function isPlate({ mass, width, height }) {
+  return mass >= 0.68 * 255 * width * height && Math.min(width, height) >= VIEW_SIDE;
+}
+
+/** @param {Sighting} sighting */
+function standsClear({ subject, ink }) {
+  return subject.rim === 0 && subject.size > Math.max(ink.width, ink.height) / 8;
+}
+
+/** @param {Sighting} sighting */
+function view({ ink, subject }) {
+  const { left, top, width, height, size } = subject;
+  const span = Math.min(size, LONGEST_ASPECT * Math.min(width, height));
+  const [rows, columns] = [height, width].map((side) => areaWeights(cellEdges(side, span), side));
+  const cells = new Float64Array(VIEW_SIDE * VIEW_SIDE).map((_, cell) => {
+    const row = rows[Math.floor(cell / VIEW_SIDE)];
+    const column = columns[cell % VIEW_SIDE];
+    let sum = 0;
+    for (let y = 0; y < row.shares.length; y++) {
+      const start = (top + row.first + y) * ink.width + left + column.first;
+      for (let x = 0; x < column.shares.length; x++) {
+        sum += Math.max(ink.levels[start + x] - FAINT, 0) * row.shares[y] * column.shares[x];
+      }
+    }
+    return sum;
+  });
+  const darkest = Math.max(...cells);
+  return new Uint8Array(cells.map((level) => Math.floor((level * 255) / darkest + 0.499)));
+}
+
+/**
+ * Where the view's cells begin and end along one side of the crop, of which `span` fits.
+ * @param {number} length
+ * @param {number} span
+ */
+function cellEdges(length, span) {
+  return Array.from({ length: VIEW_SIDE + 1 }, (_, step) => {
+    const edge = ((step - VIEW_SIDE / 2) * span) / (VIEW_SIDE - 2 * MARGIN);
+    const squeezed = Math.max(0, length - span) * Math.min(Math.max((edge * 3) / span, -0.5), 0.5);
+    return length / 2 + edge + squeezed;
+  });
+}
