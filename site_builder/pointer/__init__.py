@@ -1,0 +1,1 @@
+"""GUI-Actor's method over any backbone, and recording with it."""

@@ -1,0 +1,1 @@
+"""The small pointer: the backbone and verifier that also run in a browser."""
