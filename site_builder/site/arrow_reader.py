@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from site_builder.analysis.accuracy import Tally
@@ -20,6 +21,7 @@ from site_builder.storage import compact_json, read_record
 from site_builder.studies.arrow_reader import ArrowReaderStudy
 from site_builder.studies.sealing import StudyFolder
 
+TEASER_CANDIDATES = 12
 SAMPLES: dict[str, tuple[str, Answer]] = {
     "pen": ("a pen stroke on shaded paper", "RIGHT"),
     "sign": ("a road sign", "UP"),
@@ -53,7 +55,7 @@ def publish_reader(writer: SiteWriter, artifacts: Path) -> tuple[dict[str, Any],
         "timings": read_record(Timings, folder.results / TIMINGS),
         "answers": ANSWERS,
         "side": SIDE,
-        "teaser": _publish_first_views(writer, folder.results),
+        "teaser": _publish_teaser(writer, folder.results),
         "files": files,
     }
     return context, {"weights": weights, "leastScore": parameters.least_score}
@@ -83,13 +85,15 @@ def _tallies(summary: Summary) -> dict[str, Tally]:
     }
 
 
-def _publish_first_views(writer: SiteWriter, results: Path) -> list[ShownView]:
-    """The first test view of each label, whether or not it was read correctly."""
+def _publish_teaser(writer: SiteWriter, results: Path) -> list[ShownView]:
+    """For each label, the sharpest of its first test views, whatever the answer to it was."""
     views = Views.read(results, "test")
     predictions = read_record(Predictions, results / PREDICTIONS).test
+    blur = np.minimum(views.pixels, 255 - views.pixels).sum(axis=(1, 2))
     shown = []
     for label, answer in enumerate(ANSWERS):
-        index, png = views.labels.tolist().index(label), io.BytesIO()
+        first = np.flatnonzero(views.labels == label)[:TEASER_CANDIDATES]
+        index, png = first[blur[first].argmin()], io.BytesIO()
         Image.fromarray(255 - views.pixels[index]).save(png, "PNG")
         address = writer.asset(f"view-{answer.lower()}.png", png.getvalue())
         shown.append(ShownView(address, predictions[index]))

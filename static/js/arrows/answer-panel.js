@@ -47,7 +47,7 @@ export function createAnswerPanel(reader, reference) {
    */
   function judge(answer, label) {
     if (label && label !== answer) say(`✗ Wrong: the answer is ${label}.`, "bad");
-    else if (answer === "NONE") say(`${NO_ARROW} One clear arrow on a plain ground works best.`);
+    else if (answer === "NONE") say(`${NO_ARROW} Try one on a plain ground.`);
     else if (label) say("✓ Correct", "good");
     else say("");
   }
