@@ -1,0 +1,1 @@
+"""Generated screenshots of apps and sites, with instructions and their targets."""

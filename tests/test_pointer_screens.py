@@ -1,0 +1,44 @@
+"""The generated screens that the small pointer trains on."""
+
+import io
+import os
+
+import pytest
+from PIL import Image
+
+from site_builder.errors import SiteBuilderError
+from site_builder.pointer.training.screens.capture import capture_screens
+
+
+@pytest.fixture(scope="module")
+def screens(browser):
+    try:
+        return list(capture_screens(browser, [1, 2, 1]))
+    except SiteBuilderError as error:
+        if os.environ.get("REQUIRE_DATA") == "1":
+            raise
+        pytest.skip(str(error))
+
+
+def test_a_seed_gives_the_same_screen_whatever_came_before(screens):
+    first, other, again = screens
+    assert (first.lines, first.icons, first.tasks) == (again.lines, again.icons, again.tasks)
+    assert first.tasks != other.tasks
+
+
+def test_every_box_lies_in_the_picture(screens):
+    for screen in screens:
+        width, height = Image.open(io.BytesIO(screen.picture)).size
+        boxes = [box for box, _ in screen.lines + screen.icons]
+        for box in boxes + [task.box for task in screen.tasks]:
+            assert 0 <= box.left < box.right <= width
+            assert 0 <= box.top < box.bottom <= height
+
+
+def test_tasks_ask_for_what_is_on_the_screen(screens):
+    for screen in screens:
+        assert {task.kind for task in screen.tasks} == {"text", "icon"}
+        for task in screen.tasks:
+            assert task.key in screen.keys
+            if task.kind == "icon":
+                assert any(task.box.contains(box.centre) for box, _ in screen.icons)
