@@ -2,18 +2,29 @@
 
 import io
 import os
+from functools import cache
 
 import pytest
 from PIL import Image
 
 from site_builder.errors import SiteBuilderError
+from site_builder.pointer.training.icon_sets import Icon, concepts
+from site_builder.pointer.training.screens import draft
 from site_builder.pointer.training.screens.capture import capture_screens
+
+SQUARE = '<svg viewBox="0 0 4 4"><path d="M0 0h4v4H0z" fill="currentColor"/></svg>'
 
 
 @pytest.fixture(scope="module")
 def screens(browser):
+    # Fetching the real icon families would take a minute.
+    icons = [Icon("plain", name, name, SQUARE) for name in concepts()]
     try:
-        return list(capture_screens(browser, [1, 2, 1]))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(draft, "load_icons", lambda: icons)
+            patch.setattr(draft, "_drawings", cache(draft._drawings.__wrapped__))
+            patch.setattr(draft, "_families", cache(draft._families.__wrapped__))
+            return list(capture_screens(browser, [1, 2, 1]))
     except SiteBuilderError as error:
         if os.environ.get("REQUIRE_DATA") == "1":
             raise

@@ -59,7 +59,7 @@ def listing(d: Draft, width: int) -> str:
     lead = d.dice.choice(["avatar", "picture", "checkbox", "icon", ""])
     actions = d.concepts(d.dice.randint(0, 3 if width > 500 else 2), ROW_ACTIONS)
     action = d.words.label("actions") if not actions and d.dice.chance(0.6) else None
-    below = d.dice.choice([d.words.sentence, d.words.detail, str])
+    below = d.dice.choice([d.words.sentence, d.words.detail, lambda: ""])
     series, rows = d.series(), []
     for _ in d.count(3, 8):
         title = name()
