@@ -59,7 +59,7 @@ def listing(d: Draft, width: int) -> str:
     lead = d.dice.choice(["avatar", "picture", "checkbox", "icon", ""])
     actions = d.concepts(d.dice.randint(0, 3 if width > 500 else 2), ROW_ACTIONS)
     action = d.words.label("actions") if not actions and d.dice.chance(0.6) else None
-    below = d.dice.choice([d.words.sentence, d.words.detail, lambda: ""])
+    below = d.dice.choice([d.words.sentence, d.words.detail, None])
     series, rows = d.series(), []
     for _ in d.count(3, 8):
         title = name()
@@ -71,7 +71,7 @@ def listing(d: Draft, width: int) -> str:
             first = c.avatar(d, title, series)
         elif lead:
             first = c.picture(d, "44px", 44) if lead == "picture" else d.icon("folder", True)
-        words = (text(title, "strong"), text(below(), "faint"))
+        words = (text(title, "strong"), text(below() if below else "", "faint"))
         body = d.mark(Mark("item", Label(title), series=series), "grow", *words)
         last = c.labelled(d, "action", action, "button", title, series) if action else ""
         last += d.maybe(0.4, text(d.words.detail(), "faint")) + _actions(d, actions, title, series)
