@@ -15,12 +15,12 @@ def npm_package(name: str, version: str) -> Path:
     """The folder of one exact version, fetched if the cache lacks it."""
     folder = cache_folder() / "npm" / f"{name.replace('/', '+')}@{version}"
     if not folder.exists():
-        with tempfile.TemporaryDirectory() as scratch:
-            with (
-                tarfile.open(_pack(f"{name}@{version}", Path(scratch))) as archive,
-                staged_folder(folder) as staging,
-            ):
-                archive.extractall(staging, filter="data")
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            tarfile.open(_pack(f"{name}@{version}", Path(scratch))) as archive,
+            staged_folder(folder) as staging,
+        ):
+            archive.extractall(staging, filter="data")
     return folder / "package"
 
 

@@ -77,6 +77,7 @@ class Case(Record):
     candidates: tuple[Candidate, ...] = ()
     grid: Grid | None = None
     attention: tuple[tuple[NonNegativeInt, Probability], ...] = ()
+    seconds: dict[str, float] = {}
     reply: str | None = None
     logged_hit: bool | None = None
     """What the case's source said of it. It is compared with the outcome, and never counted."""

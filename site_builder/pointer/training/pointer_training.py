@@ -1,0 +1,101 @@
+"""Training the matcher with the action head, and then the verifier."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from site_builder.pointer.head import multi_patch_loss
+from site_builder.pointer.training.loop import optimise
+from site_builder.pointer.training.networks import Actor, PointVerifier
+from site_builder.pointer.training.protocol import PointerParameters
+from site_builder.pointer.training.questions import Questions
+
+SCREENS_PER_STEP = 3
+LIKELY_POINTS = 5
+
+
+def train_actor(
+    screens: Sequence[Questions], parameters: PointerParameters, single_patch: bool = False
+) -> Actor:
+    """With `single_patch`, only the patch nearest to the target's centre is taught."""
+    torch.manual_seed(parameters.seed)
+    actor = Actor(screens[0].facts(), parameters.width)
+    # A target in which nothing was found has no patch to attend to.
+    usable = [screen for screen in screens if screen.overlaps.any()]
+
+    def loss(screen: Questions) -> Tensor:
+        rows = screen.overlaps.any(1).nonzero()[:, 0]
+        rows = rows[
+            torch.randperm(len(rows))[: parameters.instructions_per_step // SCREENS_PER_STEP]
+        ]
+        overlaps = _central(screen, rows) if single_patch else screen.overlaps[rows]
+        return multi_patch_loss(actor(screen.facts(rows)), overlaps)
+
+    losses = (torch.stack(list(map(loss, step))).mean() for step in _steps(usable, parameters.seed))
+    optimise(actor, losses, parameters.actor, "Action head")
+    return actor
+
+
+def train_verifier(
+    screens: Sequence[Questions], actor: Actor, parameters: PointerParameters
+) -> PointVerifier:
+    """On true targets, other elements of the screen, random points, and absent targets."""
+    torch.manual_seed(parameters.seed)
+    verifier = PointVerifier(screens[0].facts(), parameters.verifier_width)
+    with torch.no_grad():
+        attention = {screen.seed: actor(screen.facts()).exp() for screen in screens}
+
+    def loss(screen: Questions) -> Tensor:
+        rows = torch.randperm(len(screen.kinds))[: parameters.instructions_per_step // 2]
+        boxes, shares, targets = (
+            torch.from_numpy(screen.elements.boxes),
+            attention[screen.seed][rows],
+            screen.targets[rows],
+        )
+        points, weights = _points(
+            boxes, shares, screen.overlaps[rows], torch.tensor(screen.elements.size)
+        )
+        inside = ((points >= targets[:, None, :2]) & (points <= targets[:, None, 2:])).all(2)
+        logits = verifier(*screen.facts(rows), boxes, shares, points)
+        return functional.binary_cross_entropy_with_logits(logits, inside.float(), weights)
+
+    losses = (
+        torch.stack(list(map(loss, step))).mean() for step in _steps(screens, parameters.seed)
+    )
+    optimise(verifier, losses, parameters.verifier, "Verifier")
+    return verifier
+
+
+def _steps(screens: Sequence[Questions], seed: int) -> Iterator[list[Questions]]:
+    dice = random.Random(seed)
+    while True:
+        yield dice.choices(screens, k=SCREENS_PER_STEP)
+
+
+def _central(screen: Questions, rows: Tensor) -> Tensor:
+    boxes, targets = torch.from_numpy(screen.elements.boxes), screen.targets[rows]
+    away = torch.cdist(targets[:, :2] + targets[:, 2:], boxes[:, :2] + boxes[:, 2:])
+    nearest = away.masked_fill(screen.overlaps[rows] == 0, torch.inf).argmin(1)
+    return functional.one_hot(nearest, len(boxes)).float()
+
+
+def _points(boxes: Tensor, shares: Tensor, overlaps: Tensor, size: Tensor) -> tuple[Tensor, Tensor]:
+    """The head's favourites, the target, any element, a point between two, and one anywhere."""
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    likely_shares, likely = shares.topk(min(LIKELY_POINTS, len(boxes)))
+    true = torch.multinomial(overlaps + 1e-9, 1)
+    chosen = centres[torch.cat([likely, true, torch.randint_like(true, len(boxes))], 1)]
+    between = chosen[:, :2].mean(1, keepdim=True)
+    points = torch.cat([chosen, between, torch.rand_like(between) * size], 1)
+    # The points that it will be asked about count most, so that its scores stay probabilities.
+    weights = torch.cat(
+        [
+            (5 * likely_shares / likely_shares[:, :1]).clamp(0.1, 1),
+            torch.full((len(true), 4), 0.05),
+        ],
+        1,
+    )
+    return points + torch.empty_like(points).uniform_(-6, 6), weights

@@ -1,0 +1,88 @@
+"""A generated screen's instructions, with the frozen evidence for each, ready to train on."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from site_builder.pointer.method import Array
+from site_builder.pointer.readouts import overlapping_patches
+from site_builder.pointer.small.elements import Elements, gather_elements, instruction_inputs
+from site_builder.pointer.small.pictures import Bytes
+from site_builder.pointer.training.corpus import Labels, Sample
+from site_builder.pointer.training.evidence import Evidence, Facts
+from site_builder.pointer.training.protocol import PointerParameters
+from site_builder.pointer.training.screens.capture import Task
+from site_builder.runs.model import Box
+
+NOWHERE = Box(-2, -2, -1, -1)
+
+
+@dataclass(frozen=True)
+class Questions:
+    seed: int
+    elements: Elements
+    kinds: list[str]
+    """For each instruction: text, icon or absent."""
+    targets: Tensor  # (instructions, 4), in pixels; NOWHERE for an absent one
+    overlaps: Tensor  # (instructions, elements): how many of its patches overlap the target
+    stored: Facts
+    """In half precision, as the training set must fit in memory."""
+
+    def facts(self, rows: Tensor | slice = slice(None)) -> Facts:
+        matches, layout, kinds, cues = self.stored
+        return Facts(matches[rows].float(), layout.float(), kinds.float(), cues[rows].float())
+
+
+def ask(
+    samples: Iterable[Sample],
+    classify: Callable[[Bytes], Array],
+    embed: Callable[[str], Array],
+    evidence: Evidence,
+    parameters: PointerParameters,
+) -> Iterator[Questions]:
+    earlier: list[Task] = []
+    for sample in samples:
+        labels, dice = sample.labels, random.Random(sample.labels.seed)
+        absent = _absent(dice, earlier, labels, parameters.absent_per_screen)
+        earlier += labels.tasks
+        if not labels.tasks:
+            continue
+        tasks = [*labels.tasks, *absent]
+        elements = gather_elements(labels.size, labels.lines, sample.shapes, classify(sample.crops))
+        inputs = elements.inputs(embed) | instruction_inputs([t.instruction for t in tasks], embed)
+        # Visitors word things their own way, so an instruction seldom meets its very phrase.
+        hidden = [
+            task.phrase if dice.random() < parameters.hidden_phrase_share else None
+            for task in tasks
+        ]
+        known = np.array(evidence.phrases, object) != np.array(hidden, object)[:, None]
+        with torch.no_grad():
+            facts = evidence(
+                **{name: torch.from_numpy(x) for name, x in inputs.items()},
+                known=torch.from_numpy(known),
+            )
+        targets = [task.box for task in labels.tasks] + [NOWHERE] * len(absent)
+        yield Questions(
+            seed=labels.seed,
+            elements=elements,
+            kinds=[task.kind for task in labels.tasks] + ["absent"] * len(absent),
+            targets=torch.tensor(targets, dtype=torch.float32),
+            overlaps=torch.from_numpy(_overlaps(elements, targets)),
+            stored=Facts(*(part.half() for part in facts)),
+        )
+
+
+def _absent(dice: random.Random, earlier: Sequence[Task], labels: Labels, count: int) -> list[Task]:
+    """Instructions of other screens, for things that this one does not have."""
+    drawn = dice.sample(earlier, min(len(earlier), 4 * count))
+    return [task for task in drawn if task.key not in labels.keys][:count]
+
+
+def _overlaps(elements: Elements, targets: Sequence[Box]) -> Array:
+    places, scale = elements.places, np.tile(elements.size, 2)
+    masks = (overlapping_patches(elements.grid, Box(*np.divide(box, scale))) for box in targets)
+    return np.array([mask.ravel()[places].sum(axis=1) for mask in masks], np.float32)

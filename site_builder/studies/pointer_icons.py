@@ -1,0 +1,54 @@
+"""The icon study: a small CNN that names icons, trained on open icon sets."""
+
+from pathlib import Path
+
+from site_builder.errors import needs_extra
+from site_builder.pointer.training.protocol import IconParameters, lexicon_hashes
+from site_builder.storage import Record, compact_json, read_record, write_json, write_whole
+from site_builder.studies.study import Study, expect_same
+
+GRAPH = "icons.onnx"
+PREDICTIONS = "predictions.json"
+SUMMARY = "summary.json"
+
+
+class IconPredictions(Record):
+    classes: tuple[str, ...]
+    drawings_trained_on: int
+    labels: tuple[int, ...]
+    """Of the held-out families' icons."""
+    answers: tuple[int, ...]
+
+
+class IconSummary(Record):
+    classes: int
+    held_out_icons: int
+    named_correctly: int
+
+
+class PointerIconsStudy(Study[IconParameters]):
+    name = "pointer-icons"
+    parameters = IconParameters()
+
+    def input_hashes(self, parameters: IconParameters, artifacts: Path) -> dict[str, str]:
+        return lexicon_hashes()
+
+    def run(self, parameters: IconParameters, artifacts: Path, results: Path) -> None:
+        with needs_extra("train"):
+            from site_builder.pointer.training.icon_experiment import run_icon_experiment
+
+        predictions = IconPredictions(**run_icon_experiment(parameters, results / GRAPH))
+        write_whole(results / PREDICTIONS, compact_json(predictions).encode())
+        write_json(results / SUMMARY, _summarise(predictions))
+
+    def audit(self, parameters: IconParameters, artifacts: Path, results: Path) -> None:
+        derived = _summarise(read_record(IconPredictions, results / PREDICTIONS))
+        expect_same(results / SUMMARY, read_record(IconSummary, results / SUMMARY), derived)
+
+
+def _summarise(predictions: IconPredictions) -> IconSummary:
+    pairs = list(zip(predictions.labels, predictions.answers, strict=False))
+    correct = sum(label == answer for label, answer in pairs)
+    return IconSummary(
+        classes=len(predictions.classes), held_out_icons=len(pairs), named_correctly=correct
+    )
