@@ -47,7 +47,8 @@ def fixed_grid(clicks: Clicks) -> NDArray[np.float64]:
     positive = np.maximum(GRID, 1e-9)
     if low == 0 and high <= 100:
         return GRID if high <= 1 else np.round(GRID * 100)
-    return np.asarray(np.log(positive) if high == 0 else logit(positive))
+    # Rounded, so that the cutoff that a page prints is the one that was tested.
+    return np.asarray(np.round(np.log(positive) if high == 0 else logit(positive), 2))
 
 
 def holm(p_values: NDArray[np.float64], risk: float) -> NDArray[np.bool_]:

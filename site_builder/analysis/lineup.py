@@ -8,8 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from site_builder.analysis.outcomes import Outcome, outcome_of
-from site_builder.errors import InputError
-from site_builder.runs.limits import MOST_RUNS
+from site_builder.runs.limits import refuse_run_count
 from site_builder.runs.model import Case, Run
 from site_builder.runs.paths import file_name
 
@@ -54,8 +53,7 @@ class Lineup:
     """A row for each distinct case. One that a run lists twice has two rows."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        if not 1 <= len(runs) <= MOST_RUNS:
-            raise InputError(f"Give between 1 and {MOST_RUNS} runs, not {len(runs)}.")
+        refuse_run_count(len(runs))
         self.runs = runs
         keyed = [_by_identity(run) for run in runs]
         rows = dict.fromkeys(key for cases in keyed for key in cases)

@@ -28,7 +28,7 @@ class Score(Tally):
     """Cases whose point lies in the target, clicked or declined."""
     cells: int
     cell_mean: float | None
-    """The mean accuracy over platform-and-kind cells, where the cases have both tags."""
+    """The mean accuracy over platform-and-kind cells, where both tags are complete and vary."""
     outcomes: dict[Outcome, int]
     slices: dict[str, dict[str, Tally]]
     disagreements: list[str]
@@ -56,7 +56,9 @@ def score(run: Run, readout: str | None = None) -> Score:
     def by_tag(tag: str) -> dict[str, Tally]:
         return by(lambda case: case.tags.get(tag, UNTAGGED))
 
-    has_cells = all(tag in case.tags for case in cases for tag in LEADING_TAGS)
+    tags = sliceable_tags(cases)
+    # A constant tag would give a mean over other cells than those that papers mean by it.
+    has_cells = all(tag in tags and tag in case.tags for case in cases for tag in LEADING_TAGS)
     cells = by(lambda case: "\n".join(case.tags[tag] for tag in LEADING_TAGS)) if has_cells else {}
     outcomes = Counter(outcome_of(case, chosen) for case in cases)
     return Score(
@@ -67,7 +69,7 @@ def score(run: Run, readout: str | None = None) -> Score:
         cells=len(cells),
         cell_mean=fmean(cell.accuracy for cell in cells.values()) if cells else None,
         outcomes={outcome: outcomes[outcome] for outcome in Outcome},
-        slices={tag: by_tag(tag) for tag in sliceable_tags(cases)} | {TARGET_SIZE: by(target_size)},
+        slices={tag: by_tag(tag) for tag in tags} | {TARGET_SIZE: by(target_size)},
         disagreements=[case.id for case in cases if disagrees_with_log(case, chosen)],
     )
 

@@ -3,6 +3,7 @@
 Each command imports what it needs, so that none pays for another's libraries.
 """
 
+import io
 import sys
 
 import typer
@@ -12,6 +13,7 @@ from site_builder.cli.models import arrow
 from site_builder.cli.scoring import compare, score
 from site_builder.cli.sites import check, serve
 from site_builder.cli.studies import audit, study
+from site_builder.cli.terminal import printable
 from site_builder.errors import SiteBuilderError
 
 app = typer.Typer(
@@ -26,7 +28,9 @@ for command in (build, score, compare, serve, check, arrow, study, audit):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show every tag.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="site-builder")
     except (SiteBuilderError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))

@@ -8,6 +8,7 @@ import typer
 from rich.filesize import decimal
 
 from site_builder.cli.logs import Boxes, BoxFormats, Clicks, Images, Names, Notes, read_logs
+from site_builder.cli.terminal import printable
 from site_builder.errors import InputError
 
 PAGES_LIMIT_BYTES = 10**9
@@ -21,18 +22,21 @@ def build(
             show_default=False,
         ),
     ] = None,
-    out: Annotated[Path, typer.Option(help="A new or empty folder, or a built site.")] = Path(
-        "site"
-    ),
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="A new or empty folder, or a built site.")
+    ] = Path("site"),
     images: Images = None,
-    title: Annotated[str | None, typer.Option(help="The site's title.")] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The site's title.")] = None,
     compact: Annotated[
         bool,
-        typer.Option("--compact", help="Publish reduced screenshots, and crops of the targets."),
+        typer.Option("--compact", help="Publish reduced screenshots in place of the originals."),
     ] = False,
     error_rate: Annotated[
         list[float] | None,
-        typer.Option(help="Certify a cutoff for this share of wrong clicks, such as 0.05."),
+        typer.Option(
+            metavar="SHARE",
+            help="Certify a cutoff for this share of wrong clicks, such as 0.05. Repeatable.",
+        ),
     ] = None,
     offline: Annotated[bool, typer.Option("--offline", help="Download nothing.")] = False,
     strict: Annotated[
@@ -63,7 +67,9 @@ def build(
             error_rates=error_rate or ERROR_RATES,
         )
     elif any((error_rate, name, notes, clicks, boxes, box_format)):
-        raise InputError("These options describe logs, but no log is named.")
+        raise InputError(
+            "--error-rate, --name, --notes and the coordinate options need a log. Name one."
+        )
     else:
         from site_builder.site.build import build_site
 
@@ -71,7 +77,7 @@ def build(
             out, images=images, title=title, compact=compact, strict=strict, offline=offline
         )
     for warning in built.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        print(printable(f"Warning: {warning}"), file=sys.stderr)
     print(f"Built {out / 'index.html'} ({decimal(built.size)})")
     if built.size > PAGES_LIMIT_BYTES and not compact:
         print("That is more than GitHub Pages takes. --compact makes it smaller.")

@@ -2,47 +2,72 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from site_builder.errors import InputError
-from site_builder.runs.image_folder import ImageFolder
-from site_builder.runs.logs.conventions import UNITS
-from site_builder.runs.logs.reading import LogOptions, read_any
-from site_builder.runs.model import Run
+from site_builder.runs.limits import refuse_run_count
+from site_builder.runs.paths import shortest_ends
 
-PANEL = 'For each log: give once for all, or once per log in order ("" keeps the default)'
+if TYPE_CHECKING:
+    from site_builder.runs.model import Run
+
+PANEL = 'Once for all logs, or once per log in order ("" skips one)'
+UNITS_HELP = (
+    "The clicks' unit: pixels, fractions, thousandths, or pixels of a resized image: "
+    "WIDTHxHEIGHT, longest:PIXELS, qwen:MAX_PIXELS or scale:FACTOR."
+)
 
 
 def _per_log(flag: str, metavar: str, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=PANEL, show_default=False)
 
 
-Names = Annotated[list[str] | None, _per_log("--name", "TEXT", "Default: the file's name.")]
-Notes = Annotated[list[str] | None, _per_log("--notes", "TEXT", "Model, prompt, resolution.")]
-Clicks = Annotated[list[str] | None, _per_log("--clicks", "UNIT", f"{UNITS}.")]
-Boxes = Annotated[list[str] | None, _per_log("--boxes", "UNIT", "As for --clicks.")]
-BoxFormats = Annotated[list[str] | None, _per_log("--box-format", "FORMAT", "corners or xywh.")]
+PerLog = list[str] | None
+Names = Annotated[PerLog, _per_log("--name", "TEXT", "Once per log. Default: the file's name.")]
+Notes = Annotated[PerLog, _per_log("--notes", "TEXT", "Such as model, prompt and resolution.")]
+Clicks = Annotated[PerLog, _per_log("--clicks", "UNIT", UNITS_HELP)]
+Boxes = Annotated[PerLog, _per_log("--boxes", "UNIT", "The boxes' unit, as for --clicks.")]
+BoxFormats = Annotated[
+    PerLog, _per_log("--box-format", "FORMAT", "corners, or xywh for left, top, width, height.")
+]
 Images = Annotated[
-    Path | None, typer.Option(help="The folder of screenshots. Nothing is then downloaded.")
+    Path | None, typer.Option(metavar="DIR", help="The folder of screenshots, searched in depth.")
 ]
 
 
-def read_logs(paths: Sequence[Path], images: Path | None, **given: list[str] | None) -> list[Run]:
+def read_logs(paths: Sequence[Path], images: Path | None, **given: PerLog) -> list["Run"]:
     """`given` holds each option's values, by its name in LogOptions."""
+    from site_builder.runs.image_folder import ImageFolder
+    from site_builder.runs.logs.reading import LogOptions, read_any
+
+    refuse_run_count(len(paths))
+    options = [{"name": name} for name in _telling_names(paths)]
     for option, values in given.items():
-        if values and len(values) not in (len(paths), 1 if option != "name" else len(paths)):
-            raise InputError(
-                f"--{option.replace('_', '-')} is given {len(values)} times for {len(paths)} logs. "
-                "Give it once for each log, in their order."
-            )
+        for own, value in zip(options, _for_each_log(option, values, len(paths)), strict=True):
+            own[option] = value or own.get(option)
     folder = ImageFolder(images) if images else None
     return [
-        read_any(
-            path,
-            LogOptions(**{k: v[index % len(v)] or None for k, v in given.items() if v}),
-            folder,
-        )
-        for index, path in enumerate(paths)
+        read_any(path, LogOptions(**own), folder) for path, own in zip(paths, options, strict=True)
     ]
+
+
+def _for_each_log(option: str, values: PerLog, count: int) -> list[str]:
+    if not values:
+        return [""] * count
+    if len(values) == 1 and option != "name":
+        return values * count
+    if len(values) != count:
+        raise InputError(
+            f"Give --{option.replace('_', '-')} once for each log, in their order. "
+            f"Logs: {count}; values: {len(values)}."
+        )
+    return values
+
+
+def _telling_names(paths: Sequence[Path]) -> list[str | None]:
+    """Files of one name, such as two `results.json`, are told apart by their folders."""
+    stems = [str(path.absolute().parent / path.stem) for path in paths]
+    ends = shortest_ends(stems)
+    return [ends[stem] if "/" in ends[stem] else None for stem in stems]

@@ -1,13 +1,12 @@
 """Commands that print figures."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from site_builder.cli.logs import Boxes, BoxFormats, Clicks, Images, Names, read_logs
-from site_builder.storage import compact_json
+from site_builder.cli.terminal import printable
 
 if TYPE_CHECKING:
     from site_builder.analysis.accuracy import Tally
@@ -31,12 +30,12 @@ def score(
     """Recompute each log's hits, in total and by slice."""
     from site_builder.analysis import scores
     from site_builder.runs.privacy import with_clean_text
+    from site_builder.storage import compact_json
 
-    for run in read_logs(
-        logs, images, name=name, clicks=clicks, boxes=boxes, box_format=box_format
-    ):
+    runs = read_logs(logs, images, name=name, clicks=clicks, boxes=boxes, box_format=box_format)
+    for run in runs:
         result = scores.score(with_clean_text(run), readout)
-        print(compact_json(result.as_json()) if as_json else _printable(_score_lines(result)))
+        print(compact_json(result.as_json()) if as_json else printable(_score_text(result)))
 
 
 def compare(
@@ -52,6 +51,7 @@ def compare(
     """Test whether one run is better than another, on the cases that they share."""
     from site_builder.analysis.comparison import compare_series
     from site_builder.analysis.lineup import Lineup
+    from site_builder.storage import compact_json
 
     runs = read_logs([a, b], images, name=name, clicks=clicks, boxes=boxes, box_format=box_format)
     pair = compare_series(*Lineup(runs).series)
@@ -66,28 +66,24 @@ def compare(
         f"A less B: {100 * pair.gap:+.1f} points "
         f"(95%: {low:+.1f} to {high:+.1f}, resampling {pair.screenshots:,} screenshots)",
     ]
-    print(compact_json(pair) if as_json else _printable(lines))
+    print(compact_json(pair) if as_json else printable("\n".join(lines)))
 
 
-def _score_lines(result: "Score") -> list[str]:
+def _score_text(result: "Score") -> str:
     lines = [result.name, _tally_line("hits over cases", result)]
     if result.cell_mean is not None:
         lines.append(f"  mean over {result.cells} platform-and-kind cells: {result.cell_mean:.1%}")
     counts = [f"{name} {count:,}" for name, count in result.outcomes.items() if count]
     lines.append(f"  {', '.join(counts)}; best point in target {result.best_point_hits:,}")
     if ids := result.disagreements:
-        lines.append(f"  the log's own flag disagrees in {len(ids):,}: {', '.join(ids[:10])}")
+        listed = ", ".join(ids[:10]) + (" and more (see --json)" if len(ids) > 10 else "")
+        lines.append(f"  the log's own flag disagrees in {len(ids):,}: {listed}")
     for tag, parts in result.slices.items():
         lines += [f"  by {tag}", *(_tally_line(f"  {name}", part) for name, part in parts.items())]
-    return [*lines, ""]
+    return "\n".join([*lines, ""])
 
 
 def _tally_line(name: str, tally: "Tally") -> str:
     low, high = tally.interval
     counts = f"{tally.hits}/{tally.cases}"
     return f"  {name:<34} {counts:>11} {tally.accuracy:>7.1%}  (95%: {low:.1%} to {high:.1%})"
-
-
-def _printable(lines: list[str]) -> str:
-    """A tag must not be able to send the terminal a command."""
-    return "\n".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)

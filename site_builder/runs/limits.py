@@ -12,6 +12,11 @@ MOST_SCREENSHOT_PIXELS = 80_000_000
 LARGEST_COORDINATE = 1e9
 
 
+def refuse_run_count(count: int) -> None:
+    if not 1 <= count <= MOST_RUNS:
+        raise InputError(f"Give between 1 and {MOST_RUNS} runs, not {count}.")
+
+
 def refuse_large_file(path: Path) -> None:
     if path.is_file() and path.stat().st_size > MOST_FILE_BYTES:
         raise InputError(f"{path}: is larger than {MOST_FILE_BYTES // 10**6} MB. Split it.")

@@ -5,10 +5,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-ROOTED = r"(?:file:/|[A-Za-z]:[\\/]|~?/|\\\\)"
-ABSOLUTE_PATH = re.compile(rf"{ROOTED}[^\n]*[\\/][^\n]+|{ROOTED}\S+\.\w+")
-PICTURE_PATH = re.compile(
-    rf"(?<![\w/\\.<]){ROOTED}[^\n\"'<>]{{0,300}}?\.(?:png|jpe?g|webp|gif|bmp)\b", re.IGNORECASE
+ROOT = r"(?:file:/+|[A-Za-z]:[\\/]|~?/(?![\s/])|\\\\)"
+WORD_START = r"(?<![^\s\"'`“(\[{=:,;>])"
+# A value that is nothing but a path may have spaces in it. Inside other text, only a picture's
+# suffix shows where such a path ends.
+WHOLE_PATH = re.compile(r"(?:[A-Za-z]:|~|file:|[\\/]+[^\s\\/]+)[\\/][^\n]+")
+PATH_IN_TEXT = re.compile(
+    rf"{WORD_START}{ROOT}(?:[^\n\"'<>,;]{{0,300}}?\.(?:png|jpe?g|webp|gif|bmp)\b"
+    r"|[^\s\"'<>,;]+[\\/][^\s\"'<>,;]+)",
+    re.IGNORECASE,
 )
 
 
@@ -23,10 +28,12 @@ def file_name(path: str) -> str:
 
 
 def without_folders(value: str) -> str:
-    """An absolute path becomes its last part, and so does a picture's path inside other text."""
-    if ABSOLUTE_PATH.fullmatch(value):
+    """Each absolute path becomes its last part."""
+    if "/" not in value and "\\" not in value:
+        return value
+    if WHOLE_PATH.fullmatch(value):
         return file_name(value)
-    return PICTURE_PATH.sub(lambda match: file_name(match[0]), value)
+    return PATH_IN_TEXT.sub(lambda match: file_name(match[0]), value)
 
 
 def shortest_ends(paths: Iterable[str]) -> dict[str, str]:

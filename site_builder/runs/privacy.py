@@ -1,5 +1,6 @@
 """A run without the folders of its authors' machines."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,16 +8,26 @@ from site_builder.runs.model import Provenance, Run
 from site_builder.runs.paths import shortest_ends, without_folders
 
 
+def usable_ids(ids: Sequence[str]) -> list[str]:
+    """The ids without folders, or row numbers where that leaves some empty or alike."""
+    cleaned = [without_folders(id) for id in ids]
+    if all(cleaned) and len(set(cleaned)) == len(cleaned):
+        return cleaned
+    return [str(number) for number in range(1, len(ids) + 1)]
+
+
 def with_clean_text(run: Run) -> Run:
-    """Absolute paths cut from all but the images' own, which finding a screenshot still needs."""
+    """Absolute paths cut short, except in the images, which are yet to be found, and in the
+    instructions, where a path is part of the task."""
     cases = tuple(
         case.model_copy(
             update={
-                "tags": {tag: without_folders(value) for tag, value in case.tags.items()},
+                "id": id,
+                "tags": _cleaned(case.tags),
                 "reply": case.reply and without_folders(case.reply),
             }
         )
-        for case in run.cases
+        for id, case in zip(usable_ids([case.id for case in run.cases]), run.cases, strict=True)
     )
     provenance = run.about.provenance.model_dump()
     provenance = _cleaned(provenance) | {"settings": _cleaned(provenance["settings"])}

@@ -18,11 +18,6 @@ from site_builder.analysis.slices import (
     target_size,
 )
 
-RESERVED = {
-    *("case", "readout", "outcome", "q", "grid", "attention", "view", "min", "below"),
-    *("size", "screenshot", "agreement"),
-}
-
 Values = Sequence[str | None]
 
 
@@ -49,22 +44,29 @@ class Facet:
         }
 
 
+@dataclass
+class _Tagging:
+    """One tag's values, from the runs that agree on them case by case."""
+
+    runs: list[str]
+    values: Values
+
+
 def slice_facets(lineup: Lineup) -> list[Facet]:
-    """Tags and target size. Runs share a tag's facet where they agree on it, case by case."""
-    merged: dict[str, list[tuple[str, Values]]] = {tag: [] for tag in LEADING_TAGS}
+    """Tags and target size. A tag belongs to the case, so one run's tag slices the others too."""
+    taggings: dict[str, list[_Tagging]] = {tag: [] for tag in LEADING_TAGS}
     for run, cases in zip(lineup.runs, lineup.aligned, strict=True):
         for tag in sliceable_tags(run.cases):
             values = [case.tags.get(tag, UNTAGGED) if case else None for case in cases]
-            _merge(merged.setdefault(tag, []), run.about.name, values)
-    facets = [
-        Facet(
-            _tag_key(tag) + (f".{index + 1}" if index else ""),
-            tag.replace("_", " ") + (f" ({source})" if len(versions) > 1 else ""),
-            [value or UNTAGGED for value in values],
-        )
-        for tag, versions in merged.items()
-        for index, (source, values) in enumerate(versions)
-    ]
+            _merge(taggings.setdefault(tag, []), run.about.name, values)
+    facets = []
+    for tag, versions in taggings.items():
+        for number, version in enumerate(versions, start=1):
+            label = tag.replace("_", " ")
+            if len(versions) > 1 or len(version.runs) == 1 < len(lineup.runs):
+                label += f" (from {version.runs[0]})"
+            values = [value or UNTAGGED for value in version.values]
+            facets.append(Facet(_tag_key(tag, number), label, values))
     return [*facets, Facet("size", TARGET_SIZE, [target_size(case) for case in lineup.rows])]
 
 
@@ -100,14 +102,18 @@ def _agreement(rights: Sequence[bool | None]) -> str:
     return "all right" if all(rights) else "some right" if any(rights) else "all wrong"
 
 
-def _merge(versions: list[tuple[str, Values]], source: str, values: Values) -> None:
-    for index, (first_source, known) in enumerate(versions):
-        pairs = list(zip(known, values, strict=True))
+def _merge(versions: list[_Tagging], run: str, values: Values) -> None:
+    for version in versions:
+        pairs = list(zip(version.values, values, strict=True))
         if all(None in pair or pair[0] == pair[1] for pair in pairs):
-            versions[index] = first_source, [old or new for old, new in pairs]
+            version.runs.append(run)
+            version.values = [old or new for old, new in pairs]
             return
-    versions.append((source, values))
+    versions.append(_Tagging([run], values))
 
 
-def _tag_key(tag: str) -> str:
-    return f"tag.{tag}" if tag in RESERVED or "." in tag or not tag else tag
+def _tag_key(tag: str, version: int) -> str:
+    """With a prefix, no tag can take the name of another control, or of a property of the form."""
+    if version > 1:
+        return f"tag{version}.{tag}"
+    return tag if tag in LEADING_TAGS else f"tag.{tag}"

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from statistics import median
 
 from site_builder.analysis.lineup import Series
-from site_builder.analysis.outcomes import Outcome, outcome_of
+from site_builder.analysis.outcomes import Outcome
+from site_builder.analysis.scores import Score
 from site_builder.analysis.slices import miss_reach
 from site_builder.runs.model import Point
 from site_builder.site.pages import Page
@@ -55,25 +56,25 @@ def squash(pixels: float) -> float:
     return max(-1, min(1, share))
 
 
+def _outcome_column(report: Report, series: Series, score: Score) -> dict[str, Cell]:
+    reaches = Counter(series.each(miss_reach))
+    cells = {}
+    for outcome, count in score.outcomes.items():
+        if outcome is not Outcome.MISS:
+            cells[outcome.capitalize()] = report.count(count, series, {"outcome": outcome})
+            continue
+        for reach in ("near", "far"):
+            filters = {f"miss.{series.key}": reach}
+            cells[f"{reach.capitalize()} miss"] = report.count(reaches[reach], series, filters)
+    flagged = report.count(len(score.disagreements), series, {f"flag.{series.key}": "yes"})
+    return cells | {"Log’s own flag disagrees": flagged}
+
+
 def _outcome_table(report: Report) -> Table:
-    columns = []
-    for series, score in zip(report.series, report.scores, strict=True):
-        reach = Counter(miss_reach(case, series.readout) for case in series.run.cases)
-        cells = {
-            name.capitalize(): report.count(n, series, {"outcome": name})
-            for name, n in score.outcomes.items()
-        }
-        misses = {
-            f"{name.capitalize()} miss": report.count(
-                reach[name], series, {f"miss.{series.key}": name}
-            )
-            for name in ("near", "far")
-        }
-        del cells["Miss"]
-        flagged = report.count(len(score.disagreements), series, {f"flag.{series.key}": "yes"})
-        columns.append(
-            {"Hit": cells.pop("Hit")} | misses | cells | {"Log’s own flag disagrees": flagged}
-        )
+    columns = [
+        _outcome_column(report, series, score)
+        for series, score in zip(report.series, report.scores, strict=True)
+    ]
     rows = [[Cell(name), *(column[name] for column in columns)] for name in columns[0]]
     present = [row for row in rows if any(cell.value for cell in row[1:])]
     return Table("Outcomes", ["Outcome", *(series.label for series in report.series)], present)
@@ -82,11 +83,8 @@ def _outcome_table(report: Report) -> Table:
 def _offsets(series: Series) -> Offsets:
     clicks, misses = [], []
     for case in series.run.cases:
-        point, clicked = (
-            case.readouts[series.readout],
-            outcome_of(case, series.readout) in (Outcome.HIT, Outcome.MISS),
-        )
-        if clicked and point and case.target:
+        point = case.readouts[series.readout]
+        if point and case.target and not case.declined:
             clicks.append(Point(point.x - case.target.centre.x, point.y - case.target.centre.y))
             if reach := miss_reach(case, series.readout):
                 misses.append((clicks[-1], reach))

@@ -87,7 +87,7 @@ def _standalone(chart: str) -> bytes:
     sized = re.sub(
         r'<svg class="chart[^"]*"( width="100%")?', STANDALONE_CHART, chart.strip(), count=1
     )
-    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", "", sized).encode()
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "", sized).encode()
 
 
 def _environment() -> Environment:

@@ -24,10 +24,8 @@ LISTED_WITHOUT_SCRIPTS = 100
 
 def replay_page(report: Report) -> Page:
     lineup, writer = report.lineup, report.writer
-    shown = [report.gallery.picture(case) is not None for case in report.pictured]
-    available = Facet(
-        "screenshot", "screenshot", ["shown" if each else "missing" for each in shown]
-    )
+    shown = ["shown" if report.gallery.picture(case) else "missing" for case in report.pictured]
+    available = Facet("screenshot", "screenshot", shown, offered=len(set(shown)) > 1)
     facets = [*report.slices, available, *result_facets(lineup)]
     outcomes = [name for name in Outcome if any(name in s.outcomes for s in lineup.series)]
     rows = range(len(lineup.rows))
@@ -89,7 +87,7 @@ def _details(report: Report, row: int) -> dict[str, Any]:
     """`Details` in `static/js/replay/details.js`."""
     case = report.pictured[row]
     entry = report.gallery[case]
-    answers = [_answer(report, series, series.cases[row]) for series in report.series]
+    answers = [_answer(report, series, row) for series in report.series]
     details = {"file": file_name(case.image), "target": case.target, "answers": answers}
     if isinstance(entry, Problem):
         note = f"The screenshot {entry.value} when this site was built. The case still counts."
@@ -117,10 +115,13 @@ def _frame_around(points: list[tuple[float, ...]]) -> Size:
     return Size(round(max(640, 1.15 * width)), round(max(400, 1.15 * height)))
 
 
-def _answer(report: Report, series: Series, case: Case | None) -> dict[str, Any] | None:
+def _answer(report: Report, series: Series, row: int) -> dict[str, Any] | None:
+    case, shown_id = series.cases[row], report.lineup.ids[row]
     if case is None:
         return None
-    facts = list(report.facts.get(case.id, []))
+    facts = list(report.facts.get(shown_id, []))
+    if case.id != shown_id:
+        facts.append(("Its id in this run", case.id))
     if case.confidence is not None:
         facts.insert(0, (series.run.about.confidence_name, f"{case.confidence:.4g}"))
     if disagrees_with_log(case, series.readout):

@@ -27,7 +27,7 @@ class Report:
     prefix: str = ""
     """Before each file name, where a site has more than one report."""
     facts: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
-    """More to say of a case, by its id."""
+    """More to say of a case, by its id in the lineup."""
     error_rates: Sequence[float] = ERROR_RATES
 
     @property
@@ -76,7 +76,8 @@ class Report:
                 row.append(
                     Cell(tally, self.link(series, {facet.key: name})) if tally.cases else Cell(None)
                 )
-        return Table(f"By {facet.label}", [facet.label, *(s.label for s in self.series)], rows)
+        columns = [facet.label[:1].upper() + facet.label[1:], *(s.label for s in self.series)]
+        return Table(f"By {facet.label}", columns, rows)
 
     def totals_table(self) -> Table:
         columns = [self.series_noun.capitalize(), "Hits over cases"]

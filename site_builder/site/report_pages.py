@@ -8,6 +8,7 @@ from site_builder.analysis.lineup import Lineup
 from site_builder.errors import InputError
 from site_builder.resources import PACKAGE, STATIC, TEMPLATES
 from site_builder.runs.model import Run
+from site_builder.runs.paths import without_folders
 from site_builder.runs.privacy import with_clean_text
 from site_builder.site.compare_page import compare_page
 from site_builder.site.cutoffs_page import cutoffs_page
@@ -41,9 +42,9 @@ def report_pages(report: Report) -> list[Page]:
 
 def build_report(
     runs: Sequence[Run],
-    out: Path,
+    out: str | Path,
     *,
-    images: Path | None = None,
+    images: str | Path | None = None,
     title: str | None = None,
     compact: bool = False,
     strict: bool = False,
@@ -51,11 +52,13 @@ def build_report(
     error_rates: Sequence[float] = ERROR_RATES,
 ) -> Built:
     """Build a site about `runs` alone."""
-    if not all(0 < rate < 1 for rate in error_rates):
-        raise InputError("An error rate is a share between 0 and 1, such as 0.05.")
+    if not all(0.0001 <= rate < 1 for rate in error_rates):
+        raise InputError("An error rate is a share, at least 0.0001 and below 1, such as 0.05.")
+    out, images = Path(out), Path(images) if images else None
     lineup = Lineup([with_clean_text(run) for run in runs])
     names = [run.about.name for run in lineup.runs]
-    title = title or (" vs ".join(names) if len(names) <= 2 else f"{len(names)} runs compared")
+    default_title = " vs ".join(names) if len(names) <= 2 else f"{len(names)} runs compared"
+    title = without_folders(title or default_title)
     inputs = [*OWN_INPUTS, *filter(None, [images, *(run.source for run in runs)])]
     with writing_site(out, inputs) as writer:
         gallery, warnings = gather_screenshots(
@@ -69,7 +72,8 @@ def build_report(
         write_pages(writer, title, [overview, *pages, notice])
     warnings += [
         f"{score.name}: its own flags disagree with the recomputed hits in "
-        f"{len(score.disagreements):,} of {score.cases:,} cases: {first_few(score.disagreements)}"
+        f"{len(score.disagreements):,} of {score.cases:,} cases, which the Failures page opens: "
+        + first_few(score.disagreements)
         for score in report.scores
         if score.disagreements
     ]

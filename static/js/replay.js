@@ -30,6 +30,9 @@ let state = readState(index, location.hash);
 let matches = [];
 let rank = 0;
 
+const screenshots = index.facets.find(({ key }) => key === "screenshot");
+/** @param {number} position */
+const hasScreenshot = (position) => screenshots?.names[screenshots.codes[position]] === "shown";
 const pageSize = () => (state.view === "sheet" ? index.chunkSize : 1);
 
 async function render() {
@@ -37,7 +40,8 @@ async function render() {
   matches = matchingCases(index, state);
   const asked = index.ids.indexOf(state.case);
   rank = matches.indexOf(asked);
-  if (rank < 0) rank = firstWithScreenshot();
+  // Where only some screenshots are at hand, a case opens on one of them.
+  if (rank < 0) rank = state.view === "sheet" ? 0 : Math.max(0, matches.findIndex(hasScreenshot));
   showControls(form, state);
   alert.textContent = state.case && asked < 0 ? `There is no case “${state.case}” here.` : "";
   const view = state.view === "sheet" ? sheetView : caseView;
@@ -49,6 +53,7 @@ async function render() {
   const positions = matches.slice(first, first + pageSize());
   showStepper(view, first, positions.length, matches.length);
   if (view === caseView) showCaseList(index, state, matches, rank);
+  else offerToHideBlanks();
   try {
     const details = await Promise.all(positions.map((position) => loadDetails(index, position)));
     if (shown !== state) return;
@@ -62,13 +67,12 @@ async function render() {
   }
 }
 
-/** Where only some screenshots are at hand, a view opens on one of them. */
-function firstWithScreenshot() {
-  const facet = index.facets.find(({ key }) => key === "screenshot");
-  return Math.max(
-    0,
-    matches.findIndex((position) => facet?.names[facet.codes[position]] === "shown"),
-  );
+function offerToHideBlanks() {
+  const link = find("#only-pictured", HTMLAnchorElement);
+  const pictured = matches.filter(hasScreenshot).length;
+  link.hidden = pictured === 0 || pictured === matches.length;
+  link.textContent = `Show only the ${pictured.toLocaleString("en")} with a screenshot`;
+  link.href = writeState(index, { ...state, case: "", screenshot: "shown" });
 }
 
 /** @type {(changes: State, replace?: boolean) => void} */

@@ -14,8 +14,11 @@ BoxFormat = Literal["corners", "xywh"]
 UNITS = (
     "pixels, fractions, thousandths, WIDTHxHEIGHT, longest:PIXELS, qwen:MAX_PIXELS or scale:FACTOR"
 )
+NAMED_EXTENTS = {"fractions": "1x1", "thousandths": "1000x1000"}
+WHOLE = r"[1-9]\d{0,11}"
+FACTOR = r"(?=.*[1-9])\d{0,6}\.?\d{1,18}"
 UNIT = re.compile(
-    r"pixels|fractions|thousandths|[1-9]\d*x[1-9]\d*|(longest|qwen):[1-9]\d*|scale:(?=.*[1-9])\d*\.?\d+"
+    rf"pixels|fractions|thousandths|{WHOLE}x{WHOLE}|(longest|qwen):{WHOLE}|scale:{FACTOR}"
 )
 
 
@@ -32,22 +35,26 @@ class Unit:
         return not self.name.startswith(("pixels", "scale:"))
 
     def to_pixels(self, x: float, y: float, size: Size | None) -> Point:
-        kind, _, amount = self.name.partition(":")
-        if size is None or not self.needs_size:
-            return Point(x / float(amount or 1), y / float(amount or 1))
-        width, height = self._extent(kind, amount, size)
+        if self.name == "pixels":
+            return Point(x, y)
+        across, down = self._per_pixel(size)
         # Rounded, so that a click exactly on a box's edge is not pushed off it by binary fractions.
-        return Point(round(x * size.width / width, 6), round(y * size.height / height, 6))
+        return Point(round(x / across, 6), round(y / down, 6))
 
-    @staticmethod
-    def _extent(kind: str, amount: str, size: Size) -> Sequence[float]:
-        """The screenshot's width and height in this unit."""
+    def _per_pixel(self, size: Size | None) -> tuple[float, float]:
+        """How many of this unit make one pixel of the screenshot, across and down."""
+        kind, _, amount = self.name.partition(":")
+        if kind == "scale":
+            return float(amount), float(amount)
+        assert size, "A unit that needs a size is used only on rows that have one."
         if kind == "longest":
-            return [side * min(1, int(amount) / max(size)) for side in size]
+            shrink = min(1, int(amount) / max(size))
+            return shrink, shrink
         if kind == "qwen":
-            return qwen_size(size, 4 * PATCH_SIDE**2, int(amount))
-        named = {"fractions": "1x1", "thousandths": "1000x1000"}
-        return [int(side) for side in named.get(kind, kind).split("x")]
+            width, height = qwen_size(size, 4 * PATCH_SIDE**2, int(amount))
+        else:
+            width, height = map(int, NAMED_EXTENTS.get(kind, kind).split("x"))
+        return width / size.width, height / size.height
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from site_builder.runs.logs import values
 from site_builder.runs.logs.conventions import Convention, Unit
 from site_builder.runs.logs.rows import Row
 from site_builder.runs.model import Size
-from site_builder.runs.paths import without_folders
+from site_builder.runs.paths import file_name
 
 T = TypeVar("T")
 
@@ -73,7 +73,12 @@ class Layout:
                 f"{rows[0].place}: this is a GUI-Actor evaluation log. It has hit flags but no "
                 "clicks, so there is nothing to score or replay. Save each click in a “pred” field."
             )
-        for part in ("image", "instruction", "box", *["click"] * needs_clicks):
+        required = ["image", "instruction"]
+        if "gt_type" not in names:  # A harness log may hold absent targets only.
+            required.append("box")
+        if needs_clicks:
+            required.append("click")
+        for part in required:
             if not self._fields[part]:
                 ways = " or ".join(f"“{way.replace(' ', ', ')}”" for way in FIELDS[part][:4])
                 found = ", ".join(sorted(names)[:30])
@@ -91,12 +96,16 @@ class Layout:
 
     def entry(self, row: Row) -> Entry:
         image = self._read(row, "image", values.text)
-        if not image:
+        instruction = values.text(row.values.get(self._fields["instruction"][0]))
+        if not image or not (instruction or "." in image):
             raise InputError(f"{row.place}: names no image. Remove it if it is a note or a total.")
         negative = row.values.get("gt_type") == "negative"
         box = None if negative else self._read(row, "box", _box)
-        if box is None and not negative and not row.values.keys() >= set(self._fields["box"]):
-            raise InputError(f"{row.place}: has no box. For an absent target, give it as null.")
+        if box is None and not negative and not self._has_empty_box(row):
+            raise InputError(
+                f"{row.place}: has no box. Mark an absent target with a box of null, "
+                "or with gt_type “negative”."
+            )
         click, logged_hit = self._read(row, "click", _click), self._read(row, "flag", values.flag)
         if click and (scale := self._read(row, "scale", _scale)):
             click = [each / scale for each in click]
@@ -105,9 +114,9 @@ class Layout:
         tags = {tag: values.text(row.values.get(name)) for name, tag in self._tags.items()}
         return Entry(
             place=row.place,
-            id=without_folders(self._read(row, "id", values.text) or ""),
+            id=self._read(row, "id", values.text) or "",
             image=image,
-            instruction=values.text(row.values.get(self._fields["instruction"][0])),
+            instruction=instruction.replace(image, file_name(image)),  # A prompt may quote it.
             size=self._read(row, "size", _size),
             box=box,
             click=click,
@@ -117,6 +126,12 @@ class Layout:
             reply=self._read(row, "reply", values.text),
             tags={tag: value for tag, value in tags.items() if value},
         )
+
+    def _has_empty_box(self, row: Row) -> bool:
+        """Left empty on purpose, rather than lost."""
+        fields = self._fields["box"]
+        is_written = bool(fields) and all(name in row.values for name in fields)
+        return is_written and row.values.get("gt_type") != "positive"
 
     def _read(self, row: Row, part: str, parse: Callable[[Any], T]) -> T | None:
         fields = self._fields[part]
@@ -148,12 +163,12 @@ def _click(value: Any) -> list[float] | None:
 
 def _size(value: Any) -> Size:
     size = values.numbers(re.sub("[xX×]", " ", value) if isinstance(value, str) else value)
-    if len(size) != 2 or min(size) < 1:
-        raise ValueError(f"“{value}” is not a width and a height")
+    if len(size) != 2 or min(size) < 1 or not all(side.is_integer() for side in size):
+        raise ValueError(f"“{value}” is not a width and a height in whole pixels")
     return Size(round(size[0]), round(size[1]))
 
 
 def _scale(value: Any) -> float:
-    if (scale := values.number(value)) <= 0:
-        raise ValueError("must be above zero")
+    if (scale := values.number(value)) < 0.001:
+        raise ValueError(f"“{value}” is too small for a scale")
     return scale

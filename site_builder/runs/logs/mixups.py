@@ -1,5 +1,6 @@
 """Stopping a coordinate mix-up before it becomes a score. Nothing here changes a convention."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -8,10 +9,11 @@ from statistics import median
 from site_builder.errors import InputError
 from site_builder.runs.logs.conventions import BoxFormat, Convention, Unit
 from site_builder.runs.logs.entries import Entry
+from site_builder.runs.resizing import PATCH_SIDE
 
 SUSPICIOUS_GAIN = 0.3
 MOST_OFF_SCREEN = 0.25
-ROWS_TRIED = 2000
+ROWS_TRIED = 1000
 LEAST_ROWS_TO_FIT = 5
 NAMED_UNITS = (Unit("pixels"), Unit("fractions"), Unit("thousandths"))
 BOX_FORMATS: tuple[BoxFormat, ...] = ("corners", "xywh")
@@ -19,30 +21,43 @@ BOX_FORMATS: tuple[BoxFormat, ...] = ("corners", "xywh")
 
 def refuse_mixup(name: str, entries: Sequence[Entry], assumed: Convention, given: set[str]) -> None:
     """`given` holds the flags that the user set. Those parts are not questioned."""
-    scorable = [entry for entry in entries if entry.box and entry.click]
-    tried = scorable[:: len(scorable) // ROWS_TRIED + 1]
-    best_gain, advice = SUSPICIOUS_GAIN, None
-    for other in _alternatives(tried, assumed):
-        flags = dict(sorted(other.flags().items() - assumed.flags().items()))
-        rows = [entry for entry in tried if entry.size or not other.needs_size]
-        if not rows or flags.keys() & given or any(_box_misfits(rows, other)):
-            continue
-        before, after = _accuracy(rows, assumed), _accuracy(rows, other)
-        if after - before > best_gain:
-            best_gain = after - before + 0.02  # A later, less usual one must be clearly better.
-            advice = (
-                f"{name}: {before:.0%} of {len(rows):,} clicks hit as read, but {after:.0%} with "
-                f"{_as_flags(flags)}. Pass that if it is right, or "
-                f"{_as_flags({flag: assumed.flags()[flag] for flag in flags})} to keep the reading."
-            )
-    if advice:
-        raise InputError(advice)
+    if advice := _better_reading(entries, assumed, given):
+        raise InputError(f"{name}: {advice}")
     for flag, symptom in [*_box_misfits(entries, assumed), *_unit_misfits(entries, assumed)]:
         if flag not in given:
             raise InputError(
                 f"{name}: {symptom}, which does not fit {flag} {assumed.flags()[flag]}. "
                 f"Pass {flag} to settle it."
             )
+
+
+def _better_reading(entries: Sequence[Entry], assumed: Convention, given: set[str]) -> str | None:
+    scorable = [entry for entry in entries if entry.box and entry.click]
+    tried = scorable[:: len(scorable) // ROWS_TRIED + 1]
+    sized = [entry for entry in scorable if entry.size]
+    sized = sized[:: len(sized) // ROWS_TRIED + 1]
+    if len(sized) < min(LEAST_ROWS_TO_FIT, len(tried)):
+        sized = []  # A stray screenshot or two cannot speak for the whole log.
+    as_read = {False: _accuracy(tried, assumed), True: _accuracy(sized, assumed)}
+    gain_to_beat, advice = SUSPICIOUS_GAIN, None
+    for other in _alternatives(sized or tried, assumed):
+        changes = dict(sorted(other.flags().items() - assumed.flags().items()))
+        if changes.keys() & given:
+            continue
+        rows = sized if other.needs_size else tried
+        before, after = as_read[other.needs_size], _accuracy(rows, other)
+        # Corners read as widths only make boxes larger, which catches a miss or two by chance.
+        if "--box-format" in changes and round((after - before) * len(rows)) <= 2:
+            continue
+        if after - before > gain_to_beat and not any(_box_misfits(rows, other)):
+            gain_to_beat = after - before + 0.02  # A later, less usual one must be clearly better.
+            kept = {flag: assumed.flags()[flag] for flag in changes}
+            advice = (
+                f"{before:.0%} of {len(rows):,} clicks hit as read, but {after:.0%} with "
+                f"{_as_flags(changes)}. Pass that if it is right, or {_as_flags(kept)} "
+                "to keep the reading."
+            )
+    return advice
 
 
 def _as_flags(flags: dict[str, str]) -> str:
@@ -55,7 +70,7 @@ def _accuracy(rows: Sequence[Entry], convention: Convention) -> float:
         for row in rows
         if row.box and row.click
     )
-    return sum(hits) / len(rows)
+    return sum(hits) / max(1, len(rows))
 
 
 def _alternatives(rows: Sequence[Entry], assumed: Convention) -> Iterator[Convention]:
@@ -70,17 +85,24 @@ def _resizings(rows: Sequence[Entry], assumed: Convention) -> Iterator[Unit]:
     ratios = [
         (row.click[0] / centre.x, row.click[1] / centre.y, row.size)
         for row, centre in centres
-        if row.click and min(*centre, *row.click) > 0
+        if row.click and min(centre) >= 1 and min(row.click) > 0
     ]
     if len(ratios) < LEAST_ROWS_TO_FIT:
         return
-    yield Unit(f"scale:{max(0.001, median((x + y) / 2 for x, y, _ in ratios)):.3f}")
+    scale = median((x + y) / 2 for x, y, _ in ratios)
+    if not 0.01 <= scale <= 100:
+        return
+    yield Unit(f"scale:{scale:.3f}")
     sizes = [(x * size.width, y * size.height) for x, y, size in ratios if size]
     if len(sizes) >= LEAST_ROWS_TO_FIT:
         width, height = (max(1, round(median(sides))) for sides in zip(*sizes, strict=True))
         yield Unit(f"{width}x{height}")
         yield Unit(f"longest:{max(1, round(median(map(max, sizes))))}")
-        yield Unit(f"qwen:{max(1, round(median(x * y for x, y in sizes)))}")
+        # Qwen rounds down to whole patches, so its limit lies a little above the area seen.
+        patches = max(1, median(x * y for x, y in sizes) / PATCH_SIDE**2)
+        usual = 64 * math.ceil(patches / 64)
+        for limit in (usual, *(patches * (1 + percent / 100) for percent in (0, 2, 4, 6))):
+            yield Unit(f"qwen:{round(limit) * PATCH_SIDE**2}")
 
 
 def _box_misfits(entries: Sequence[Entry], convention: Convention) -> Iterator[tuple[str, str]]:

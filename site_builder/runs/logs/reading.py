@@ -12,6 +12,7 @@ from site_builder.runs.logs.entries import Entry, Layout
 from site_builder.runs.logs.mixups import BOX_FORMATS, refuse_mixup
 from site_builder.runs.logs.rows import read_rows
 from site_builder.runs.model import About, Case, Provenance, Run
+from site_builder.runs.privacy import usable_ids
 from site_builder.runs.screenshots import picture_size
 
 READOUT = "click"
@@ -66,7 +67,10 @@ def read_log(
 ) -> Run:
     rows = read_rows(path)
     layout = Layout(rows, needs_clicks)
-    logged = [layout.entry(row) for row in rows]
+    try:
+        logged = [layout.entry(row) for row in rows]
+    except RecursionError as error:
+        raise InputError(f"{path}: holds a value that is nested too deeply.") from error
     entries = _with_sizes(logged, images) if images else logged
     convention = options.over(layout.convention)
     if convention.needs_size and (unsized := [entry for entry in entries if not entry.size]):
@@ -77,16 +81,19 @@ def read_log(
         )
     refuse_mixup(str(path), entries, convention, options.given_flags())
 
-    ids = [entry.id for entry in entries]
-    if not all(ids) or len(set(ids)) < len(ids):
-        ids = [str(number) for number in range(1, len(ids) + 1)]
+    ids = usable_ids([entry.id for entry in entries])
     # A size that came from a screenshot is no claim of the log's, unless it was used to convert.
     kept = entries if convention.needs_size else logged
     cases = tuple(_case(id, entry, convention) for id, entry in zip(ids, kept, strict=True))
-    settings = {flag.removeprefix("--"): value for flag, value in convention.flags().items()}
     about = About(
         name=path.stem,
-        provenance=Provenance(settings=dict(settings)),
+        provenance=Provenance(
+            settings={
+                "clicks_logged_in": convention.clicks.name,
+                "boxes_logged_in": convention.boxes.name,
+                "box_format": convention.box_format,
+            }
+        ),
         readouts={READOUT: "Click"},
         main_readout=READOUT,
     )

@@ -6,12 +6,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
+from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from site_builder.errors import InputError
 from site_builder.runs.limits import MOST_CASES, refuse_large_file
+from site_builder.runs.logs import values
 
 DELIMITERS = ",;\t|"
 LINES_SEARCHED_FOR_HEADER = 50
@@ -39,7 +42,8 @@ def _read_text(path: Path) -> str:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder.")
     refuse_large_file(path)
-    content = path.read_bytes()
+    if not (content := path.read_bytes()):
+        raise InputError(f"{path}: is empty.")
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
@@ -49,6 +53,7 @@ def _read_text(path: Path) -> str:
         ) from error
 
 
+@lru_cache(maxsize=1024)
 def _column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.replace("\ufeff", "").strip().lower())
 
@@ -66,7 +71,7 @@ def _json_rows(path: Path, text: str) -> Iterator[Row]:
 def _json_row(place: str, value: Any) -> Row:
     if not isinstance(value, dict):
         raise InputError(f"{place}: is not a JSON object.")
-    return Row(place, {_column_name(key): each for key, each in value.items()})
+    return Row(place, {_column_name(values.text(key)): each for key, each in value.items()})
 
 
 def _json_values(path: Path, text: str) -> Iterator[tuple[int, Any]]:
@@ -88,33 +93,44 @@ def _json_values(path: Path, text: str) -> Iterator[tuple[int, Any]]:
 
 def _table_rows(path: Path, text: str) -> Iterator[Row]:
     skipped, delimiter = _find_header(path, text)
-    lines = islice(io.StringIO(text, newline=""), skipped, None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    names = [_column_name(heading) for heading in next(reader)]
+    records = _records(path, text, skipped, delimiter)
+    names = [_column_name(heading) for heading in next(records)[1]]
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{path}: has the column “{twice[0]}” twice.")
-    last_line = reader.line_num
+    width = max(index for index, name in enumerate(names) if name) + 1
+    for place, cells in records:
+        # Joining two tables repeats the header.
+        if not any(cells) or all(map(eq, map(_column_name, cells), names)):
+            continue
+        if any(cells[width:]):
+            raise InputError(
+                f"{place}: has more cells than the header. "
+                f"Put double quotes around a value that holds “{delimiter}”."
+            )
+        if len(cells) < width:
+            raise InputError(
+                f"{place}: has only {len(cells)} of the header’s {width} cells. "
+                "Is the row cut short, or a note?"
+            )
+        yield Row(place, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+
+
+def _records(
+    path: Path, text: str, skipped: int, delimiter: str
+) -> Iterator[tuple[str, list[str]]]:
+    """Each record's place and cells."""
+    lines = islice(io.StringIO(text, newline=""), skipped, None)
+    # Strict, or a quote left open would swallow the rows after it.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
     try:
         for cells in reader:
-            place, last_line = f"{path}, line {skipped + last_line + 1}", reader.line_num
-            cells = [cell.strip() for cell in cells]
-            if not any(cells) or [_column_name(cell) for cell in cells] == names:
-                continue
-            if any(cells[len(names) :]) or any(
-                cells[max(i for i, n in enumerate(names) if n) + 1 :]
-            ):
-                raise InputError(
-                    f"{place}: has more cells than the header. "
-                    f"Put double quotes around a value that holds “{delimiter}”."
-                )
-            if len(cells) < len(names) and any(names[len(cells) :]):
-                raise InputError(
-                    f"{place}: has {len(cells)} cells, but the header has {len(names)}. "
-                    "Is the row cut short, a note, or is a quote left open?"
-                )
-            yield Row(place, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+            yield f"{path}, line {line}", [cell.strip() for cell in cells]
+            line = skipped + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {skipped + last_line + 1}: {error}.") from error
+        raise InputError(
+            f"{path}, line {line}: is not valid CSV ({error}). Check its double quotes."
+        ) from error
 
 
 def _find_header(path: Path, text: str) -> tuple[int, str]:

@@ -23,6 +23,8 @@ def is_nothing(value: Any) -> bool:
 
 
 def number(value: Any) -> float:
+    if type(value) in (int, float) and abs(value) <= LARGEST_COORDINATE:
+        return float(value)
     text = str(value).strip().replace("−", "-").removeprefix("'")
     if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
         raise ValueError(
@@ -30,7 +32,9 @@ def number(value: Any) -> float:
             "Write it without a thousands separator, and with a decimal point"
         )
     text = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)", "", text)
-    text = text.replace(",", "" if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d+", text) else ".")
+    if grouped := re.fullmatch(r"[-+]?\d{1,3}([,.])\d{3}(\1\d{3})*(?!\1)[,.]\d+", text):
+        text = text.replace(grouped[1], "")
+    text = text.replace(",", ".")
     if not NUMBER.fullmatch(text.removesuffix("%").strip()):
         raise ValueError(f"“{value}” is not a number")
     result = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
@@ -41,6 +45,8 @@ def number(value: Any) -> float:
 
 def numbers(value: Any) -> list[float]:
     """Of a list, nested or not, or of text such as "(12, 34)"."""
+    if isinstance(value, dict):
+        raise ValueError("is an object, whose order says nothing. Write a list of numbers")
     if isinstance(value, list):
         return [
             each
