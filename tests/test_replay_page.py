@@ -29,7 +29,7 @@ def test_filters_search_and_back(page, visit):
     case = visit()
     page.get_by_label("Outcome").select_option("miss")
     expect(page.locator("#case-list a")).to_have_count(5)
-    page.get_by_label("Highest patch").check()
+    page.get_by_role("radio", name="Highest patch").check()
     expect(page.locator("#case-list a")).to_have_count(14)
     page.get_by_label("Search instructions").press_sequentially("WINDOW mini")
     expect(case).to_have_attribute("data-id", "1")
@@ -37,7 +37,7 @@ def test_filters_search_and_back(page, visit):
     page.go_back()
     expect(page.locator("#case-list a")).to_have_count(14)
     page.reload()
-    expect(page.get_by_label("Highest patch")).to_be_checked()
+    expect(page.get_by_role("radio", name="Highest patch")).to_be_checked()
 
 
 def test_a_count_in_the_results_opens_its_cases(page, visit):
@@ -55,7 +55,7 @@ def test_an_unknown_case_is_said_as_text(page, visit):
 
 def test_a_case_without_its_screenshot_keeps_its_marks(page, visit):
     visit("#case=1110")
-    expect(page.locator("#picture-problem")).to_contain_text("was not available")
+    expect(page.locator("#picture-note")).to_contain_text("was not available")
     expect(page.locator("#frame img")).to_have_count(0)
     expect(page.locator("#frame .pin")).to_have_count(2)
 

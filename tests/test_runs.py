@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from site_builder.errors import DamagedError
 from site_builder.resources import ARTIFACTS
 from site_builder.runs.folder import read_run, run_files
+from site_builder.runs.model import Box
 from site_builder.runs.screenshots import Problem, Wanted, load_screenshot
 from site_builder.storage import sha256
 from tests.made_runs import made_case, made_run, picture_bytes
@@ -73,21 +74,28 @@ def test_the_shipped_run_holds_the_published_measurements(shared):
 def test_a_screenshot_takes_its_type_from_its_content(tmp_path):
     content = picture_bytes(format="JPEG")
     (tmp_path / "a.png").write_bytes(content)
-    screenshot = load_screenshot(tmp_path / "a.png", Wanted("a.png", sha256(content), (64, 48)))
+    screenshot = load_screenshot(tmp_path / "a.png")
+    assert screenshot.contradicts(Wanted("a.png", sha256(content), (64, 48))) is None
     assert (screenshot.suffix, screenshot.content) == (".jpg", content)
 
 
 @pytest.mark.parametrize(
-    ("content", "digest", "size", "problem"),
+    ("digest", "size", "target", "problem"),
     [
-        (picture_bytes(), "0" * 64, None, Problem.WRONG_HASH),
-        (picture_bytes(), None, (48, 64), Problem.WRONG_SIZE),
-        (b"<svg onload='alert(1)'/>", None, None, Problem.UNREADABLE),
+        ("0" * 64, None, Box(1, 1, 5, 5), Problem.WRONG_HASH),
+        (None, (48, 64), Box(1, 1, 5, 5), Problem.WRONG_SIZE),
+        (None, None, Box(100, 1, 105, 5), Problem.WRONG_SIZE),
     ],
-    ids=["hash", "size", "not a picture"],
+    ids=["hash", "size", "target off the screen"],
 )
 def test_a_screenshot_that_is_not_the_recorded_one_is_refused(
-    tmp_path, content, digest, size, problem
+    tmp_path, digest, size, target, problem
 ):
-    (tmp_path / "a.png").write_bytes(content)
-    assert load_screenshot(tmp_path / "a.png", Wanted("a.png", digest, size)) is problem
+    (tmp_path / "a.png").write_bytes(picture_bytes())
+    screenshot = load_screenshot(tmp_path / "a.png")
+    assert screenshot.contradicts(Wanted("a.png", digest, size), [target]) is problem
+
+
+def test_a_file_that_is_no_raster_picture_is_refused(tmp_path):
+    (tmp_path / "a.png").write_text("<svg onload='alert(1)'/>")
+    assert load_screenshot(tmp_path / "a.png") is Problem.UNREADABLE
