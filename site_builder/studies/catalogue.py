@@ -9,11 +9,17 @@ from site_builder.resources import ARTIFACTS
 from site_builder.storage import read_record
 from site_builder.studies.arrow_mlp import ArrowMlpStudy
 from site_builder.studies.arrow_reader import ArrowReaderStudy
+from site_builder.studies.pointer_icons import PointerIconsStudy
 from site_builder.studies.review import ReviewStudy
 from site_builder.studies.sealing import PROTOCOL_FILE, Protocol, StudyFolder
 from site_builder.studies.study import Study
 
-STUDIES: tuple[Study[Any], ...] = (ReviewStudy(), ArrowMlpStudy(), ArrowReaderStudy())
+STUDIES: tuple[Study[Any], ...] = (
+    ReviewStudy(),
+    ArrowMlpStudy(),
+    ArrowReaderStudy(),
+    PointerIconsStudy(),
+)
 
 
 def study_named(name: str) -> Study[Any]:
