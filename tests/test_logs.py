@@ -1,6 +1,7 @@
 import contextlib
 import csv
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -145,6 +146,7 @@ def test_pred_norm_alone_is_in_fractions(read):
     [
         TABLE.encode("utf-8-sig"),
         TABLE.encode("utf-16"),
+        unicodedata.normalize("NFD", TABLE),
         TABLE.replace("\n", "\r\n"),
         f"My results\n\n{TABLE},,,,,,,,\n{HEADER}\n",
         TABLE.replace(HEADER, HEADER.title().replace(",", " , ")),
@@ -152,7 +154,17 @@ def test_pred_norm_alone_is_in_fractions(read):
         TABLE.replace(",", "\t").replace("é\t", "é,").replace("1250.5", "1,250.5"),
         TABLE.replace(",,,", ",NaN,#N/A,"),
     ],
-    ids=["mark", "utf-16", "crlf", "title", "headings", "semicolons", "tabs", "not a number"],
+    ids=[
+        "mark",
+        "utf-16",
+        "nfd",
+        "crlf",
+        "title",
+        "headings",
+        "semicolons",
+        "tabs",
+        "not a number",
+    ],
 )
 def test_a_table_reads_alike_however_it_was_saved(read, saved):
     first, second = read(saved).cases
@@ -216,7 +228,7 @@ def test_what_a_script_writes_as_csv_or_lines_reads_back(tmp_path_factory, answe
     for path in (folder / "a.csv", write_lines(folder / "a.jsonl", records)):
         cases = api.read(path, **PIXELS).cases
         assert [(case.instruction, *case.readouts["click"]) for case in cases] == [
-            (text.strip(), x, y) for text, x, y in answers
+            (unicodedata.normalize("NFC", text.strip()), x, y) for text, x, y in answers
         ]
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from typing import Any
 
 from site_builder.runs.limits import LARGEST_COORDINATE
@@ -70,4 +71,5 @@ def text(value: Any) -> str:
     if not isinstance(value, str):
         value = "" if value is None else json.dumps(value, ensure_ascii=False)
     # A reply that was cut between the halves of an emoji holds a half that UTF-8 cannot carry.
-    return str(value.encode(errors="replace").decode().strip())
+    whole = value.encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", whole.strip())  # Or accents typed two ways would not pair.
