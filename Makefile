@@ -32,6 +32,7 @@ test: tools .venv/installed-dev $(NODE_MODULES) chromium
 	$(BIN)/pytest -n 2
 
 bench: tools .venv/installed-dev $(NODE_MODULES) chromium
+	$(INSTALL) ".[bench]"
 	$(BIN)/python -m benchmarks
 
 tools:

@@ -1,7 +1,9 @@
 """The expected failures. The command line prints their message, without a traceback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+NAMES_REPORTED = 3
 
 
 class SiteBuilderError(Exception):
@@ -14,6 +16,12 @@ class InputError(SiteBuilderError):
 
 class DamagedError(SiteBuilderError):
     """A saved run, protocol or result is not what was written."""
+
+
+def first_few(names: Iterable[str]) -> str:
+    listed = list(names)
+    more = len(listed) - NAMES_REPORTED
+    return ", ".join(listed[:NAMES_REPORTED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 @contextmanager

@@ -1,14 +1,19 @@
 import os
 import socket
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from site_builder.cache import cache_folder
 from site_builder.checks.browser import chromium
+from site_builder.errors import SiteBuilderError
+from site_builder.resources import ARTIFACTS
 from site_builder.site.build import build_site
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+USER_CACHE = cache_folder()
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None)
 settings.load_profile("quick")
@@ -60,3 +65,33 @@ def browser():
 def page(browser):
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         yield context.new_page()
+
+
+@pytest.fixture(scope="session")
+def pretrained():
+    """The small pointer's pretrained files. They are large, so the user's own cache keeps them."""
+    from site_builder.pointer.small.pretrained import pretrained_files
+
+    with lasting_cache():
+        return pretrained_files()["detector"].parent
+
+
+@pytest.fixture(scope="session")
+def pointer(pretrained):
+    from site_builder.pointer.small.backbone import small_pointer
+    from site_builder.studies.pointer import trained_pointer
+
+    return small_pointer(trained_pointer(ARTIFACTS), pretrained)
+
+
+@contextmanager
+def lasting_cache():
+    """For fetching into the user's cache. Skips the test where fetching is not possible."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SITE_BUILDER_CACHE", str(USER_CACHE))
+        try:
+            yield
+        except SiteBuilderError as error:
+            if os.environ.get("REQUIRE_DATA") == "1":
+                raise
+            pytest.skip(str(error))

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from site_builder.checks import replay
 from site_builder.checks.failure import CheckError
+from site_builder.resources import ARTIFACTS
+from site_builder.studies.open_apps import open_apps_run
 
 
 @pytest.fixture
@@ -99,3 +101,16 @@ def test_the_check_notices_an_overlay_that_is_two_pixels_off(page, site, tmp_pat
     page.goto((copy / "screenshot-demo.html").as_uri())
     with pytest.raises(CheckError, match=r"2\.0 px from true"):
         replay.verify(page, copy)
+
+
+def test_a_recording_shows_its_attention_and_numbered_verdicts(page, site):
+    case = open_apps_run(ARTIFACTS).cases[0]
+    page.goto((site / "apps-screenshot-demo.html").as_uri())
+    peak = page.locator("#frame .attention[opacity='1']").first
+    patch = max(case.attention, key=lambda pair: pair[1])[0]
+    expect(peak).to_have_attribute("x", str(patch % case.grid.columns))
+    expect(peak).to_have_attribute("y", str(patch // case.grid.columns))
+    expect(page.locator("#candidates")).to_contain_text(f"Verifier {case.confidence:.2f}: best")
+    assert page.locator("#frame .candidate").count() == page.locator("#candidates li").count()
+    page.get_by_label("Hide attention").check()
+    expect(page.locator("#frame :is(.attention, .candidate)")).to_have_count(0)

@@ -9,7 +9,7 @@ import sys
 import typer
 
 from site_builder.cli.building import build
-from site_builder.cli.models import arrow
+from site_builder.cli.models import arrow, record
 from site_builder.cli.scoring import compare, score
 from site_builder.cli.sites import check, serve
 from site_builder.cli.studies import audit, study
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (build, score, compare, serve, check, arrow, study, audit):
+for command in (build, score, compare, record, serve, check, arrow, study, audit):
     app.command()(command)
 
 

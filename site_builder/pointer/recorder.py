@@ -23,11 +23,7 @@ def record(
     pointer: Pointer[Any], cases: Run, files: dict[str, Path], out: Path, name: str | None = None
 ) -> Run:
     """`files` holds each case's screenshot. What `out` already holds of this recording is kept."""
-    source = cases.about.provenance
-    provenance = {
-        "dataset": source.dataset or cases.about.name,
-        "dataset_revision": source.dataset_revision,
-    }
+    provenance = cases.about.provenance.model_dump(exclude_defaults=True)
     about = About(
         name=name or f"{pointer.name} on {provenance['dataset']}",
         provenance=pointer.provenance.model_copy(update=provenance),

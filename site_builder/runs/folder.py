@@ -33,12 +33,15 @@ def read_run(folder: Path) -> Run:
         cases[case.id] = case
     if not cases:
         raise DamagedError(f"{folder / CASES_FILE}: holds no cases.")
-    notices = {
+    return Run(about, tuple(cases.values()), read_notices(folder), folder)
+
+
+def read_notices(folder: Path) -> dict[str, str]:
+    return {
         name: read_saved(folder / name).decode(errors="replace")
         for name in NOTICE_FILES
         if (folder / name).exists()
     }
-    return Run(about, tuple(cases.values()), notices, folder)
 
 
 def run_files(run: Run) -> dict[str, bytes]:

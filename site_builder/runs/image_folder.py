@@ -33,6 +33,9 @@ class ImageFolder:
                 claims[match[0]][name] = match[1]
         return {name: path for path, lengths in claims.items() for name in _best(path, lengths)}
 
+    def relative(self, file: Path) -> str:
+        return file.relative_to(self._root).as_posix()
+
     def _is_inside(self, path: Path) -> bool:
         return not path.is_symlink() or path.resolve().is_relative_to(self._root)
 

@@ -4,20 +4,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from site_builder.analysis.lineup import Lineup
-from site_builder.analysis.outcomes import point_hits
 from site_builder.checks.record import RECORD, CheckRecord
 from site_builder.resources import ARTIFACTS
 from site_builder.runs.folder import read_run
-from site_builder.runs.model import Case
 from site_builder.site.arrow_page import arrow_page
+from site_builder.site.gallery import gather_screenshots
+from site_builder.site.home_page import home_page
 from site_builder.site.pages import Page, publish_study, write_pages
+from site_builder.site.pointer_figures import pointer_figures
 from site_builder.site.report import Report
 from site_builder.site.report_pages import OWN_INPUTS, Built, refuse_if_strict, report_pages
 from site_builder.site.review_page import review_page
-from site_builder.site.sources import gather_screenshots
 from site_builder.site.stories import review_stories
 from site_builder.site.writer import SiteWriter, writing_site
 from site_builder.storage import read_record
+from site_builder.studies.open_apps import open_apps_run
 from site_builder.studies.review import ReviewStudy, read_results
 from site_builder.studies.sealing import StudyFolder
 
@@ -49,35 +50,33 @@ def build_site(
         decisions = review_stories(results, run.about.readouts[study.parameters().readout])
         report = Report(writer, run.about.name, Lineup([run]), gallery, facts=decisions)
 
+        apps = _apps_report(writer, artifacts)
+
         context = {
             "run": run,
             "totals": {score.readout: score for score in report.scores},
             "review": results,
             "arrows": arrows.context,
+            "apps": apps,
+            "pointer": pointer_figures(writer, artifacts),
         }
-        cover = _cover_case(report)
-        home = {"cover": cover, "picture": cover and gallery.picture(cover)}
         replay = [*report_pages(report), review_page(run, results, review_files)]
         pages = [
-            Page("index.html", "home", None, context | home),
-            *(replace(page, section="GUI-Actor replay") for page in replay),
+            home_page(report, apps, context),
+            *(replace(page, section="GUI-Actor") for page in replay),
+            *(replace(page, section="Small pointer") for page in report_pages(apps)),
             arrows,
             Page("method.html", "method", "Method", context | _saved_check(writer, artifacts)),
-            Page("notice.html", "notice", None, {"runs": [run]}),
+            Page("notice.html", "notice", None, {"runs": [run, *apps.lineup.runs]}),
         ]
         write_pages(writer, title or TITLE, pages)
     return Built(warnings, writer.size)
 
 
-def _cover_case(report: Report) -> Case | None:
-    """A hit that stays legible on the home page: a large target on a small, wide screenshot."""
-
-    def unsuitability(case: Case) -> tuple[bool, bool, float]:
-        width, height = case.size or (1, 1)
-        prominence = case.target.height / width**2 if case.target else 0
-        return not point_hits(case, report.series[0].readout), height > width, -prominence
-
-    return min(filter(report.gallery.picture, report.lineup.rows), key=unsuitability, default=None)
+def _apps_report(writer: SiteWriter, artifacts: Path) -> Report:
+    run = open_apps_run(artifacts)
+    gallery, _ = gather_screenshots(writer, [run], None, offline=True, compact=False)
+    return Report(writer, run.about.name, Lineup([run]), gallery, prefix="apps-")
 
 
 def _saved_check(writer: SiteWriter, artifacts: Path) -> dict[str, object]:

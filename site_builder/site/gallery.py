@@ -10,8 +10,10 @@ from pathlib import Path
 
 from PIL import Image
 
+from site_builder.errors import first_few
 from site_builder.progress import with_progress
-from site_builder.runs.model import Box, Case, Size
+from site_builder.runs.image_folder import ImageFolder
+from site_builder.runs.model import Box, Case, Run, Size
 from site_builder.runs.paths import file_name
 from site_builder.runs.screenshots import (
     DECODING_ERRORS,
@@ -20,15 +22,12 @@ from site_builder.runs.screenshots import (
     Wanted,
     load_screenshot,
 )
+from site_builder.runs.sources import Sources, locate_screenshots
 from site_builder.site.derived import Region, crop_jpeg, crop_region, overview_jpeg
 from site_builder.site.writer import SiteWriter
 
-NAMES_REPORTED = 3
 MOST_WORKERS = 16
 """Each holds a decoded screenshot, 33 MB at 4K."""
-
-Sources = dict[str, Path | Problem]
-"""Where each recorded path leads. One that is left out is missing."""
 
 
 @dataclass(frozen=True)
@@ -69,14 +68,20 @@ class Gallery:
         ]
 
 
-def first_few(names: Iterable[str]) -> str:
-    listed = list(names)
-    more = len(listed) - NAMES_REPORTED
-    return ", ".join(listed[:NAMES_REPORTED]) + (f" and {more:,} more" if more > 0 else "")
+def gather_screenshots(
+    writer: SiteWriter, runs: Sequence[Run], images: Path | None, *, offline: bool, compact: bool
+) -> tuple[Gallery, list[str]]:
+    """Publish all that can be shown. The warnings account for the rest."""
+    folder = ImageFolder(images) if images else None
+    located = [locate_screenshots(run, folder, offline) for run in runs]
+    sources = {name: source for found, _ in located for name, source in found.items()}
+    gallery = _publish_all(writer, (case for run in runs for case in run.cases), sources, compact)
+    problems, hints = gallery.problems(), dict.fromkeys(hint for _, hint in located if hint)
+    return gallery, [*problems, *hints] if problems else []
 
 
-def publish_screenshots(
-    writer: SiteWriter, cases: Iterable[Case], sources: Sources, compact: bool = False
+def _publish_all(
+    writer: SiteWriter, cases: Iterable[Case], sources: Sources, compact: bool
 ) -> Gallery:
     entries: dict[Wanted, Picture | Problem] = {}
     claims: dict[Path, dict[Wanted, list[Box]]] = defaultdict(lambda: defaultdict(list))

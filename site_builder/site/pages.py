@@ -59,13 +59,14 @@ def write_pages(writer: SiteWriter, title: str, pages: Sequence[Page]) -> None:
         writer.page(page.path, page.kind, html)
 
 
-def publish_study(writer: SiteWriter, folder: StudyFolder[Any]) -> dict[str, str]:
+def publish_study(writer: SiteWriter, folder: StudyFolder[Any], only: str = "") -> dict[str, str]:
     """Copy a study's verified files into the site. Returns each one's address, by file name."""
     names = [*folder.verify_results().files, "receipt.json"]
     files = [folder.protocol_file, *(folder.results / name for name in names)]
     return {
         file.name: writer.file(f"data/{folder.study.name}/{file.name}", file.read_bytes())
         for file in files
+        if file.name.endswith(only)
     }
 
 

@@ -20,6 +20,8 @@ from site_builder.site.stories import story
 CHUNK_SIZE = 48
 """Also a page of the contact sheet, which then needs one chunk while nothing is filtered."""
 LISTED_WITHOUT_SCRIPTS = 100
+FAINTEST_DRAWN = 0.005
+"""Of the peak attention."""
 
 
 def replay_page(report: Report) -> Page:
@@ -43,6 +45,9 @@ def replay_page(report: Report) -> Page:
             "facets": facets,
             "outcomes": outcomes,
             "has_grid": any(case.grid for run in lineup.runs for case in run.cases),
+            "has_attention": any(
+                case.attention or case.candidates for run in lineup.runs for case in run.cases
+            ),
             "listed": [
                 (lineup.rows[row], [_summary(series, row) for series in lineup.series])
                 for row in rows[:LISTED_WITHOUT_SCRIPTS]
@@ -88,7 +93,12 @@ def _details(report: Report, row: int) -> dict[str, Any]:
     case = report.pictured[row]
     entry = report.gallery[case]
     answers = [_answer(report, series, row) for series in report.series]
-    details = {"file": file_name(case.image), "target": case.target, "answers": answers}
+    details = {
+        "file": file_name(case.image),
+        "target": case.target,
+        "answers": answers,
+        "maps": [_map(cases[row]) for cases in report.lineup.aligned],
+    }
     if isinstance(entry, Problem):
         note = f"The screenshot {entry.value} when this site was built. The case still counts."
         if case.size:
@@ -97,6 +107,15 @@ def _details(report: Report, row: int) -> dict[str, Any]:
         note += " Its size is unknown, so the blank frame just holds its marks."
         return details | {"size": _frame_around([*points, (case.target or ())[2:]]), "note": note}
     return details | _picture_details(entry, case)
+
+
+def _map(case: Case | None) -> dict[str, Any] | None:
+    """What all readouts of one run share."""
+    if not (case and (case.grid or case.candidates)):
+        return None
+    least = FAINTEST_DRAWN * max((share for _, share in case.attention), default=0)
+    attention = [(patch, share) for patch, share in case.attention if share >= least]
+    return {"grid": case.grid, "attention": attention, "candidates": case.candidates}
 
 
 def _picture_details(picture: Picture, case: Case) -> dict[str, Any]:
@@ -131,7 +150,6 @@ def _answer(report: Report, series: Series, row: int) -> dict[str, Any] | None:
     return {
         "point": case.readouts[series.readout],
         "story": story(case, series.readout),
-        "grid": case.grid,
         "facts": facts,
         "reply": case.reply,
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_builder.analysis.lineup import Lineup
-from site_builder.errors import InputError
+from site_builder.errors import InputError, first_few
 from site_builder.resources import PACKAGE, STATIC, TEMPLATES
 from site_builder.runs.model import Run
 from site_builder.runs.paths import without_folders
@@ -13,11 +13,10 @@ from site_builder.runs.privacy import with_clean_text
 from site_builder.site.compare_page import compare_page
 from site_builder.site.cutoffs_page import cutoffs_page
 from site_builder.site.failures_page import failures_page
-from site_builder.site.gallery import first_few
+from site_builder.site.gallery import gather_screenshots
 from site_builder.site.pages import Page, write_pages
 from site_builder.site.replay_page import replay_page
 from site_builder.site.report import ERROR_RATES, Report
-from site_builder.site.sources import gather_screenshots
 from site_builder.site.writer import writing_site
 
 OWN_INPUTS = (PACKAGE, STATIC, TEMPLATES)

@@ -9,6 +9,8 @@ from site_builder.resources import ARTIFACTS
 from site_builder.storage import read_record
 from site_builder.studies.arrow_mlp import ArrowMlpStudy
 from site_builder.studies.arrow_reader import ArrowReaderStudy
+from site_builder.studies.open_apps import OpenAppsStudy
+from site_builder.studies.pointer import PointerStudy
 from site_builder.studies.pointer_icons import PointerIconsStudy
 from site_builder.studies.review import ReviewStudy
 from site_builder.studies.sealing import PROTOCOL_FILE, Protocol, StudyFolder
@@ -19,6 +21,8 @@ STUDIES: tuple[Study[Any], ...] = (
     ArrowMlpStudy(),
     ArrowReaderStudy(),
     PointerIconsStudy(),
+    PointerStudy(),
+    OpenAppsStudy(),
 )
 
 

@@ -60,14 +60,14 @@ class SmallBackbone:
         return Screen(elements, elements.inputs(self.embedder.embed))
 
     def features(self, screen: Screen, instruction: str) -> Features:
-        patches, query = self.graphs["matcher"](**self._evidence(screen, instruction))
+        patches, query = self.graphs["matcher"](**self.evidence(screen, instruction))
         return Features(patches[0], query[0], screen.elements.grid, screen.elements.places)
 
     def head(self, patches: Array, query: Array) -> Array:
         return np.asarray(self.graphs["head"](patches=patches[None], query=query[None])[0][0])
 
     def judge(self, screen: Screen, instruction: str, shares: Array) -> Callable[[Point], float]:
-        inputs = self._evidence(screen, instruction) | {
+        inputs = self.evidence(screen, instruction) | {
             "boxes": screen.elements.boxes,
             "shares": shares[None],
         }
@@ -78,7 +78,7 @@ class SmallBackbone:
 
         return score
 
-    def _evidence(self, screen: Screen, instruction: str) -> dict[str, Array]:
+    def evidence(self, screen: Screen, instruction: str) -> dict[str, Array]:
         if instruction not in screen.latest:
             asked = instruction_inputs([instruction], self.embedder.embed)
             screen.latest.clear()

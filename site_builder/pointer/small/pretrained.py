@@ -21,6 +21,7 @@ TEXT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 class Part:
     file: str
     sha256: str
+    size: int
     fetch: Callable[[str], bytes]
 
 
@@ -51,21 +52,25 @@ PARTS = {
     "detector": Part(
         "PP-OCRv6_det_small.onnx",
         "090f04abcd9d9a7498bc4ebf677e4cb9bdce1fe4197ddb7e529f1ef44e1ff94f",
+        9_929_594,
         _from_ocr_package,
     ),
     "recogniser": Part(
         "PP-OCRv6_rec_small.onnx",
         "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884",
+        21_234_383,
         _from_ocr_package,
     ),
     "embedder": Part(
         "model_quantized.onnx",
         "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+        22_972_370,
         _from_hub,
     ),
     "tokenizer": Part(
         "tokenizer.json",
         "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        711_661,
         _from_hub,
     ),
 }

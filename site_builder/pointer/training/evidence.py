@@ -116,7 +116,7 @@ class Evidence(nn.Module):
         buffers = {
             "meanings": meanings.round().clip(-127, 127).astype(np.int8),
             "names": np.array([rows[each[0]] for each in phrases.values()]),
-            "members": np.array(members, np.int32),
+            "members": np.array(members),
             "phrase_words": words,
             "phrase_weights": weights,
             "cue_words": np.array([word_bucket(cue) for cue in CUES]),
@@ -211,7 +211,7 @@ def _weighted_words(
         for each in phrases.values()
         for bucket in set(map(word_bucket, words_of(" ".join(each))))
     )
-    words = np.zeros((len(unique), PHRASE_WORDS), np.int32)
+    words = np.zeros((len(unique), PHRASE_WORDS), np.int64)
     weights = np.zeros(words.shape, np.float32)
     for row, phrase in enumerate(unique):
         for column, word in enumerate(words_of(phrase)[:PHRASE_WORDS]):

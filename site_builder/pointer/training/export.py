@@ -8,6 +8,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from site_builder.pointer.small.graph import Graph
+
 
 def export_graph(
     module: nn.Module,
@@ -16,7 +18,10 @@ def export_graph(
     outputs: Sequence[str],
     path: Path,
 ) -> None:
-    """`free_axes` gives, for each input that has one, the axis whose length varies."""
+    """`free_axes` gives, for each input that has one, the axis whose length varies.
+
+    The saved graph must repeat the module on `inputs`.
+    """
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     shapes = [
         {free_axes[name]: torch.export.Dim.DYNAMIC} if name in free_axes else None
@@ -45,3 +50,9 @@ def export_graph(
     ):
         del part.metadata_props[:]
     onnx.save(model, path)
+
+    with torch.no_grad():
+        expected = module(*inputs.values())
+    found = Graph(path)(**{name: tensor.numpy() for name, tensor in inputs.items()})
+    for ours, theirs in zip(found, expected if len(outputs) > 1 else [expected], strict=True):
+        torch.testing.assert_close(torch.from_numpy(ours), theirs, atol=1e-3, rtol=1e-3)

@@ -7,7 +7,7 @@ from site_builder.pointer.head import ActionHead
 from site_builder.pointer.training.evidence import IS_TEXT_AND_IS_ICON, Facts
 
 DETAIL = 16
-NOISE = 0.03
+NOISE = 0.05
 """Added to the similarities in training: real text and icons match less cleanly."""
 
 
@@ -56,7 +56,7 @@ class Describer(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Gives (instructions, elements, width), and the cues as (instructions, DETAIL)."""
         if self.training:
-            matches = matches + NOISE * torch.randn_like(matches)
+            matches = matches + NOISE * torch.empty_like(matches).uniform_(-1, 1)
         kind, cue = self.kind(kinds), self.cue(cues)
         shape = (matches.shape[0], matches.shape[1], -1)
         of_element = torch.cat([layout, kind], 1).expand(shape)

@@ -34,7 +34,9 @@ def run_pointer_experiment(
     evidence = Evidence(phrases_by_class(classes), len(concepts()), embed)
 
     def questions(seeds: Seeds) -> list[Questions]:
-        asked = ask(samples(seeds.range), classify, embed, evidence, parameters)
+        asked = ask(
+            samples(seeds.range), classify, embed, evidence, parameters, seeds == parameters.train
+        )
         return list(with_progress(asked, "Evidence", seeds.count))
 
     with seeded_torch(parameters.seed, parameters.threads):

@@ -14,6 +14,7 @@ from site_builder.pointer.training.protocol import PointerParameters
 from site_builder.pointer.training.questions import Questions
 
 SCREENS_PER_STEP = 3
+ELEMENTS_COMPARED = 32
 LIKELY_POINTS = 5
 
 
@@ -32,7 +33,11 @@ def train_actor(
             torch.randperm(len(rows))[: parameters.instructions_per_step // SCREENS_PER_STEP]
         ]
         overlaps = _central(screen, rows) if single_patch else screen.overlaps[rows]
-        return multi_patch_loss(actor(screen.facts(rows)), overlaps)
+        facts = screen.facts(rows)
+        patches, query = actor.matcher(*facts)
+        kept = _worth_comparing(actor, patches, query, screen.overlaps[rows])
+        patches = patches.gather(1, kept[..., None].expand(-1, -1, patches.shape[2]))
+        return multi_patch_loss(actor.head(patches, query), overlaps.gather(1, kept))
 
     losses = (torch.stack(list(map(loss, step))).mean() for step in _steps(usable, parameters.seed))
     optimise(actor, losses, parameters.actor, "Action head")
@@ -73,6 +78,19 @@ def _steps(screens: Sequence[Questions], seed: int) -> Iterator[list[Questions]]
     dice = random.Random(seed)
     while True:
         yield dice.choices(screens, k=SCREENS_PER_STEP)
+
+
+@torch.no_grad()
+def _worth_comparing(actor: Actor, patches: Tensor, query: Tensor, overlaps: Tensor) -> Tensor:
+    """The target's elements, and a sample of the others that favours its rivals.
+
+    Self-attention over whole screens would take most of the training's time.
+    """
+    keys = actor.head.projection_enc(actor.head.layer_norm(patches))
+    scores = (keys @ actor.head.projection_dec(query)[..., None])[..., 0] / query.shape[1] ** 0.5
+    priority = scores + 3 * torch.randn_like(scores) + 1000 * overlaps
+    kept: Tensor = priority.topk(min(ELEMENTS_COMPARED, patches.shape[1])).indices
+    return kept
 
 
 def _central(screen: Questions, rows: Tensor) -> Tensor:

@@ -41,7 +41,9 @@ class PointerParameters(Record):
     train: Seeds = Seeds(first=1000, count=1400)
     hidden_phrase_share: float = 0.75
     """How often the phrase that an instruction was made from is hidden from the backbone."""
-    absent_per_screen: PositiveInt = 8
+    mistaken_icon_share: float = 0.15
+    stray_word_share: float = 0.2
+    absent_per_screen: PositiveInt = 12
     width: PositiveInt = 48
     instructions_per_step: PositiveInt = 24
     actor: Schedule = Schedule(steps=4000, learning_rate=0.004)

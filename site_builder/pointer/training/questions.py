@@ -12,6 +12,7 @@ from site_builder.pointer.method import Array
 from site_builder.pointer.readouts import overlapping_patches
 from site_builder.pointer.small.elements import Elements, gather_elements, instruction_inputs
 from site_builder.pointer.small.pictures import Bytes
+from site_builder.pointer.small.words import words_of
 from site_builder.pointer.training.corpus import Labels, Sample
 from site_builder.pointer.training.evidence import Evidence, Facts
 from site_builder.pointer.training.protocol import PointerParameters
@@ -43,7 +44,9 @@ def ask(
     embed: Callable[[str], Array],
     evidence: Evidence,
     parameters: PointerParameters,
+    roughen: bool = False,
 ) -> Iterator[Questions]:
+    """`roughen` is for training: it adds the mishaps of real screens and real instructions."""
     earlier: list[Task] = []
     for sample in samples:
         labels, dice = sample.labels, random.Random(sample.labels.seed)
@@ -53,7 +56,16 @@ def ask(
             continue
         tasks = [*labels.tasks, *absent]
         elements = gather_elements(labels.size, labels.lines, sample.shapes, classify(sample.crops))
-        inputs = elements.inputs(embed) | instruction_inputs([t.instruction for t in tasks], embed)
+        instructions = [task.instruction for task in tasks]
+        if roughen:
+            _mistake_icons(dice, elements, parameters.mistaken_icon_share)
+            instructions = [
+                _with_stray_word(dice, each, elements.texts)
+                if dice.random() < parameters.stray_word_share
+                else each
+                for each in instructions
+            ]
+        inputs = elements.inputs(embed) | instruction_inputs(instructions, embed)
         # Visitors word things their own way, so an instruction seldom meets its very phrase.
         hidden = [
             task.phrase if dice.random() < parameters.hidden_phrase_share else None
@@ -80,6 +92,21 @@ def _absent(dice: random.Random, earlier: Sequence[Task], labels: Labels, count:
     """Instructions of other screens, for things that this one does not have."""
     drawn = dice.sample(earlier, min(len(earlier), 4 * count))
     return [task for task in drawn if task.key not in labels.keys][:count]
+
+
+def _mistake_icons(dice: random.Random, elements: Elements, share: float) -> None:
+    """Make the icon network unsure or wrong about some icons, so that place and context count."""
+    for row in np.flatnonzero(elements.traits[:, 1]):
+        if dice.random() < share:
+            elements.concepts[row] *= dice.random() ** 3
+            guess = dice.random() * (1 - elements.concepts[row].sum())
+            elements.concepts[row, dice.randrange(elements.concepts.shape[1])] += guess
+
+
+def _with_stray_word(dice: random.Random, instruction: str, texts: Sequence[str]) -> str:
+    """People name the application or the page too, and that word stands elsewhere on the screen."""
+    word = dice.choice(words_of(dice.choice(texts or [""])) or ["page"])
+    return f"{instruction} {dice.choice(['', '', 'in ', 'of the ', 'for '])}{word}"
 
 
 def _overlaps(elements: Elements, targets: Sequence[Box]) -> Array:

@@ -1,6 +1,7 @@
 /** The selected case: its screenshot, the two magnified views, and its story. */
 
 import { find, html } from "../dom.js";
+import { candidateItems, shownCandidates } from "../screen/candidates.js";
 import { enableZoom } from "../screen/gestures.js";
 import { boundingBox } from "../screen/view.js";
 import { Viewer } from "../screen/viewer.js";
@@ -33,15 +34,23 @@ export class CasePanel {
     if (position !== this.#position) this.#showPicture(position, details);
     const series = chosenSeries(this.index, state);
     const answer = /** @type {Answer} */ (details.answers[series]);
+    // A lone run's readouts share its map.
+    const map = details.maps[Math.min(series, details.maps.length - 1)];
+    const candidates = shownCandidates(map?.candidates ?? [], details.size, map?.grid ?? null);
     const marks = {
       target: details.target,
       pins: pinsOf(this.index, position, details, series),
-      grid: state.grid ? answer.grid : null,
+      grid: map?.grid,
+      gridLines: Boolean(state.grid),
+      ...(state.attention === "off" ? {} : { attention: map?.attention, candidates }),
     };
     for (const viewer of [this.#main, this.#targetLoupe, this.#clickLoupe]) viewer.mark(marks);
     magnify(this.#targetLoupe, details.target);
     magnify(this.#clickLoupe, answer.point && boundingBox([answer.point]));
     this.#offerZoomTo(details.target, answer.point);
+
+    find("#candidates", HTMLElement).replaceChildren(...candidateItems(candidates));
+    find("#candidates", HTMLElement).hidden = candidates.length === 0;
 
     const outcome = outcomeLabel(outcomeOf(this.index, series, position));
     find("#story", HTMLElement).replaceChildren(outcome, " ", answer.story);

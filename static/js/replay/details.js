@@ -8,13 +8,19 @@ import { loadData } from "../data.js";
  * @typedef {object} Answer
  * @property {Point | null} point
  * @property {string} story
- * @property {Size | null} grid
  * @property {[string, string][]} facts
  * @property {string | null} reply
  */
 /**
+ * @typedef {object} AttentionMap
+ * @property {Size | null} grid
+ * @property {[number, number][]} attention
+ * @property {import("../screen/candidates.js").Candidate[]} candidates
+ */
+/**
  * @typedef {object} Details
  * @property {string} file
+ * @property {(AttentionMap | null)[]} maps One for each run.
  * @property {string} [image]
  * @property {boolean} [reduced]
  * @property {{ address: string, region: Box } | null} [crop]

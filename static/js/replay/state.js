@@ -48,6 +48,7 @@ export function readState(index, hash) {
     below: number("below"),
     q: given.get("q") ?? "",
     grid: oneOf("grid", ["on"]),
+    attention: oneOf("attention", ["off"]),
     view: oneOf("view", ["sheet"]),
   };
 }

@@ -19,17 +19,32 @@ import { svg } from "../dom.js";
  * @property {Box | null} target
  * @property {Pin[]} pins
  * @property {Size | null} [grid] Columns and rows.
+ * @property {boolean} [gridLines]
+ * @property {[number, number][]} [attention] Patches, counted row by row, and their shares.
+ * @property {{ rank: number, point: Point }[]} [candidates]
  */
 
 /**
  * @param {Size} size
  * @param {Marks} marks
  */
-export function drawOverlay([width, height], { target, pins, grid }) {
+export function drawOverlay(
+  [width, height],
+  { target, pins, grid, gridLines, attention = [], candidates = [] },
+) {
   /** @param {Point} point */
   const at = ([x, y]) => ({ x: `${(100 * x) / width}%`, y: `${(100 * y) / height}%` });
   const overlay = svg("svg", { class: "overlay", "aria-hidden": "true" });
-  if (grid) overlay.append(drawGrid(grid));
+  if (grid) {
+    const box = {
+      viewBox: `0 0 ${grid.join(" ")}`,
+      preserveAspectRatio: "none",
+      overflow: "visible",
+    };
+    overlay.append(
+      svg("svg", box, ...drawAttention(grid, attention), ...(gridLines ? [drawGrid(grid)] : [])),
+    );
+  }
   if (target) {
     const [left, top, right, bottom] = target;
     const extent = at([right - left, bottom - top]);
@@ -43,7 +58,24 @@ export function drawOverlay([width, height], { target, pins, grid }) {
       svg("svg", attributes, svg("use", { href: `#pin-${shape}`, transform: `rotate(${turn})` })),
     );
   }
+  for (const { rank, point } of candidates) {
+    // Beside its point, and towards the middle, so that it hides no target and stays in the frame.
+    const [x, y] = [point[0] < width / 2 ? 19 : -19, point[1] < height / 2 ? 19 : -19];
+    const badge = [svg("circle", { cx: x, cy: y, r: 9 }), svg("text", { x, y }, `${rank}`)];
+    const stem = svg("line", { x1: x / 3, y1: y / 3, x2: x, y2: y });
+    overlay.append(svg("svg", { class: "candidate", ...at(point) }, stem, ...badge));
+  }
   return overlay;
+}
+
+/** @type {(grid: Size, attention: [number, number][]) => SVGElement[]} */
+function drawAttention([columns], attention) {
+  const peak = attention.reduce((most, [, share]) => Math.max(most, share), 0);
+  return attention.map(([patch, share]) => {
+    const place = { x: patch % columns, y: Math.floor(patch / columns), width: 1, height: 1 };
+    // The square root lets the runners-up be seen.
+    return svg("rect", { class: "attention", opacity: Math.sqrt(share / peak), ...place });
+  });
 }
 
 /** @param {Size} grid */
@@ -52,6 +84,5 @@ function drawGrid([columns, rows]) {
     ...Array.from({ length: columns - 1 }, (_, index) => `M${index + 1} 0V${rows}`),
     ...Array.from({ length: rows - 1 }, (_, index) => `M0 ${index + 1}H${columns}`),
   ];
-  const box = { viewBox: `0 0 ${columns} ${rows}`, preserveAspectRatio: "none" };
-  return svg("svg", box, svg("path", { class: "patch-grid", d: lines.join("") }));
+  return svg("path", { class: "patch-grid", d: lines.join("") });
 }

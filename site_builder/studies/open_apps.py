@@ -1,0 +1,91 @@
+"""The small pointer on real open-source applications, with the cases sealed before it sees them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from site_builder.analysis.scores import score
+from site_builder.runs.folder import read_notices, read_run
+from site_builder.runs.logs.reading import LogOptions, read_log
+from site_builder.runs.model import Provenance, Run
+from site_builder.storage import Record, read_record, read_saved, sha256, write_json
+from site_builder.studies.pointer import trained_pointer
+from site_builder.studies.pointer_icons import SUMMARY
+from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import Study, expect_same
+
+CASES = "cases.jsonl"
+IMAGES = "images"
+
+
+class AppsParameters(Record):
+    run_name: str = "Small pointer on open-source apps"
+    dataset: str = "Screenshots of open-source applications, captured by this project"
+    credit: str = (
+        "This is the project’s own model, not GUI-Actor. "
+        "The instructions and boxes are model-labelled."
+    )
+
+
+class AppsSummary(Record):
+    hits: dict[str, int]
+    best_point_hits: dict[str, int]
+
+
+class OpenAppsStudy(Study[AppsParameters]):
+    """Its cases and screenshots lie in its own folder of the artifacts."""
+
+    name = "open-apps"
+    parameters = AppsParameters()
+
+    def input_hashes(self, parameters: AppsParameters, artifacts: Path) -> dict[str, str]:
+        folder = artifacts / self.name
+        files = [
+            folder / CASES,
+            *sorted((folder / IMAGES).glob("*.png")),
+            *trained_pointer(artifacts).graphs.values(),
+        ]
+        return {file.relative_to(artifacts).as_posix(): sha256(read_saved(file)) for file in files}
+
+    def run(self, parameters: AppsParameters, artifacts: Path, results: Path) -> None:
+        # Imported here, so that building and auditing need no ONNX Runtime.
+        from site_builder.pointer.cases import read_cases
+        from site_builder.pointer.recorder import record
+        from site_builder.pointer.small.backbone import small_pointer
+
+        folder = artifacts / self.name
+        cases, files = read_cases(folder / CASES, folder / IMAGES, LogOptions())
+        provenance = Provenance(dataset=parameters.dataset, credit=parameters.credit)
+        cases = replace(cases, about=cases.about.model_copy(update={"provenance": provenance}))
+        run = record(
+            small_pointer(trained_pointer(artifacts)), cases, files, results, parameters.run_name
+        )
+        write_json(results / SUMMARY, _summarise(run))
+
+    def audit(self, parameters: AppsParameters, artifacts: Path, results: Path) -> None:
+        run = read_run(results)
+        sealed = read_log(artifacts / self.name / CASES, LogOptions(), None, needs_clicks=False)
+        labels = {"id", "image", "instruction", "target", "tags"}
+        recorded, asked = (
+            [case.model_dump(include=labels) for case in r.cases] for r in (run, sealed)
+        )
+        expect_same(results / CASES, recorded, asked)
+        threshold = trained_pointer(artifacts).decline_below
+        declined = [{"declined": (case.confidence or 0) < threshold} for case in run.cases]
+        expect_same(results / CASES, [{"declined": case.declined} for case in run.cases], declined)
+        expect_same(results / SUMMARY, read_record(AppsSummary, results / SUMMARY), _summarise(run))
+
+
+def open_apps_run(artifacts: Path) -> Run:
+    """The verified recording, with the screenshots and notices that lie beside it."""
+    folder = StudyFolder(OpenAppsStudy(), artifacts / OpenAppsStudy.name)
+    folder.verify_results()
+    folder.verify_inputs(artifacts)
+    return replace(read_run(folder.results), notices=read_notices(folder.path), source=folder.path)
+
+
+def _summarise(run: Run) -> AppsSummary:
+    scores = {readout: score(run, readout) for readout in run.about.readouts}
+    return AppsSummary(
+        hits={readout: each.hits for readout, each in scores.items()},
+        best_point_hits={readout: each.best_point_hits for readout, each in scores.items()},
+    )
