@@ -87,7 +87,7 @@ IS_TEXT_AND_IS_ICON = (11, 12)
 
 class Facts(NamedTuple):
     matches: Tensor  # (instructions, elements, 50). The first is plain cosine similarity.
-    layout: Tensor  # (elements, 28)
+    layout: Tensor  # (elements, 40)
     kinds: Tensor  # (elements, 2 * curated concepts): its own, and the next icon's to its right
     cues: Tensor  # (instructions, 384 + cues + 3)
 
@@ -188,8 +188,15 @@ class Evidence(nn.Module):
         icon_gap, next_icon = (gaps[1] + FAR * (1 - is_icon)).min(1)
         curated = concepts[:, : self.curated]
         kinds = torch.cat([curated, curated[next_icon] * (icon_gap < FAR)[:, None]], 1)
+        placement = _placement(size, boxes, traits)
+        # A switch or a drop-down to its right makes a label less likely to be the target.
+        to_its_right = [
+            _control_traits(placement)[index] * (gap < FAR)[:, None]
+            for index, gap in ((next_icon, icon_gap), (nearest_text[1], text_gaps[1]))
+        ]
+        repeats = _repeats(boxes, embeddings)
         layout = torch.cat(
-            [_placement(size, boxes, traits), closeness, _repeats(boxes, embeddings)], 1
+            [placement, closeness, repeats, *to_its_right, _control_traits(placement)], 1
         )
         length = asked_bags[:, 0].sum(1, keepdim=True).log1p()
         cues = torch.cat(
@@ -272,6 +279,13 @@ def _placement(size: Tensor, boxes: Tensor, traits: Tensor) -> Tensor:
         ],
         1,
     )
+
+
+def _control_traits(placement: Tensor) -> Tensor:
+    """Whether it has a switch's proportions, whether it is framed, its height and how far right."""
+    width, height = placement[:, 8], placement[:, 9]
+    switch_like = (-(((width - height - 0.28) / 0.1) ** 2)).exp()  # About 1.75 to 1.
+    return torch.stack([switch_like, placement[:, 15], height, placement[:, 0]], 1)
 
 
 def _repeats(boxes: Tensor, embeddings: Tensor) -> Tensor:

@@ -48,8 +48,8 @@ def run_pointer_experiment(
             "tenth": train_actor(train[: max(1, len(train) // 10)], parameters),
         }
 
-        example = train[0].facts(slice(1))
-        inputs = train[0].elements.inputs(embed) | instruction_inputs(["open settings"], embed)
+        example = tune[0].facts(slice(1))
+        inputs = tune[0].elements.inputs(embed) | instruction_inputs(["open settings"], embed)
         export_evidence(evidence, inputs, results / "evidence.onnx")
         export_verifier(verifier, example, results / "verifier.onnx")
         for suffix, each in {"": actor, **{f"-{name}": a for name, a in ablations.items()}}.items():

@@ -42,13 +42,15 @@ class PointerParameters(Record):
     hidden_phrase_share: float = 0.75
     """How often the phrase that an instruction was made from is hidden from the backbone."""
     mistaken_icon_share: float = 0.15
-    stray_word_share: float = 0.2
+    sparse_screen_share: float = 0.08
+    twin_line_share: float = 0.1
+    stray_word_share: float = 0.12
     absent_per_screen: PositiveInt = 12
     width: PositiveInt = 48
     instructions_per_step: PositiveInt = 24
     actor: Schedule = Schedule(steps=4000, learning_rate=0.004)
     verifier_width: PositiveInt = 96
-    verifier: Schedule = Schedule(steps=3000, learning_rate=0.003)
+    verifier: Schedule = Schedule(steps=4000, learning_rate=0.003)
     accept_at: float = 0.8
     hits_kept: float = 0.95
     """It declines below the score that keeps this share of its hits on the tune screens."""

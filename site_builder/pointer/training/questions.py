@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from site_builder.pointer.method import Array
 from site_builder.pointer.readouts import overlapping_patches
 from site_builder.pointer.small.elements import Elements, gather_elements, instruction_inputs
 from site_builder.pointer.small.pictures import Bytes
+from site_builder.pointer.small.shapes import Shapes
 from site_builder.pointer.small.words import words_of
 from site_builder.pointer.training.corpus import Labels, Sample
 from site_builder.pointer.training.evidence import Evidence, Facts
@@ -55,7 +56,13 @@ def ask(
         if not labels.tasks:
             continue
         tasks = [*labels.tasks, *absent]
-        elements = gather_elements(labels.size, labels.lines, sample.shapes, classify(sample.crops))
+        if roughen and dice.random() < parameters.sparse_screen_share:
+            sample = _thinned(dice, sample)
+        elif roughen:
+            sample = _with_twins(dice, sample, parameters.twin_line_share)
+        elements = gather_elements(
+            labels.size, sample.labels.lines, sample.shapes, classify(sample.crops)
+        )
         instructions = [task.instruction for task in tasks]
         if roughen:
             _mistake_icons(dice, elements, parameters.mistaken_icon_share)
@@ -92,6 +99,29 @@ def _absent(dice: random.Random, earlier: Sequence[Task], labels: Labels, count:
     """Instructions of other screens, for things that this one does not have."""
     drawn = dice.sample(earlier, min(len(earlier), 4 * count))
     return [task for task in drawn if task.key not in labels.keys][:count]
+
+
+def _thinned(dice: random.Random, sample: Sample) -> Sample:
+    """Few elements or none. They get all the attention, and that must not pass for confidence."""
+    share = max(0, dice.uniform(-0.05, 0.2))
+    proposals, frames = ([dice.random() < share for _ in boxes] for boxes in sample.shapes)
+    lines = tuple(line for line in sample.labels.lines if dice.random() < share)
+    shapes = Shapes(sample.shapes.proposals[proposals], sample.shapes.frames[frames])
+    return Sample(
+        sample.labels.model_copy(update={"lines": lines}), shapes, sample.crops[proposals]
+    )
+
+
+def _with_twins(dice: random.Random, sample: Sample, share: float) -> Sample:
+    """Repeat some labels where no target is. Real screens raise that doubt too."""
+    lines, tasks = sample.labels.lines, sample.labels.tasks
+    twinned = tuple(
+        line._replace(text=dice.choice(lines).text)
+        if dice.random() < share and not any(task.box.contains(line.box.centre) for task in tasks)
+        else line
+        for line in lines
+    )
+    return replace(sample, labels=sample.labels.model_copy(update={"lines": twinned}))
 
 
 def _mistake_icons(dice: random.Random, elements: Elements, share: float) -> None:
