@@ -8,8 +8,9 @@ import sys
 
 import typer
 
+from site_builder.cli.arrows import arrow
 from site_builder.cli.building import build
-from site_builder.cli.models import arrow, record
+from site_builder.cli.recording import record
 from site_builder.cli.scoring import compare, score
 from site_builder.cli.sites import check, serve
 from site_builder.cli.studies import audit, study

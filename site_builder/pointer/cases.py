@@ -49,6 +49,15 @@ def read_cases(
         notes=f"Left out for want of a screenshot: {left_out:,} cases." if left_out else None,
     )
     about = run.about.model_copy(update={"provenance": provenance})
-    return replace(run, about=about, cases=cases), {
+    return replace(run, about=about, cases=cases, notices=_credited(run)), {
         names[name]: file for name, file in files.items()
+    }
+
+
+def _credited(run: Run) -> dict[str, str]:
+    """An earlier run's notices still cover the cases, but its words on measurements do not."""
+    preface = "The cases and screenshots come from an earlier run, whose notice follows. "
+    preface += "The measurements are new.\n\n"
+    return {
+        name: preface + text if name == "NOTICE.txt" else text for name, text in run.notices.items()
     }

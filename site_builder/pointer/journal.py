@@ -1,25 +1,24 @@
 """A recording in progress. Each answer is on disk at once, so a kill loses at most one."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from site_builder.errors import InputError
-from site_builder.runs.folder import ABOUT_FILE, CASES_FILE, run_files
+from site_builder.runs.folder import ABOUT_FILE, CASES_FILE, JOURNAL_FILE, run_files
 from site_builder.runs.model import About, Case, Run
+from site_builder.runs.shards import Shard, shards_in
 from site_builder.storage import compact_json, parse_record, sha256, write_whole
-
-JOURNAL_FILE = "unfinished.jsonl"
-"""A line that identifies the recording, and then a case a line."""
 
 
 class Journal:
-    def __init__(self, folder: Path, about: About, cases: Sequence[Case]) -> None:
+    """Its file has a line that identifies the recording, and then a case a line."""
+
+    def __init__(self, folder: Path, about: About, cases: Run) -> None:
         refuse_unusable(folder)
         self._folder, self._about, self._cases = folder, about, cases
         self._path = folder / JOURNAL_FILE
         identity = compact_json(
-            {"recording": sha256(compact_json([about, cases]).encode())}
+            {"recording": sha256(compact_json([about, cases.cases]).encode())}
         ).encode()
         # What follows the last line break is a line that a kill cut short.
         lines = self._path.read_bytes().split(b"\n")[:-1] if self._path.exists() else [identity]
@@ -43,9 +42,13 @@ class Journal:
         self.recorded[case.id] = case
 
     def finish(self) -> Run:
-        run = Run(self._about, tuple(self.recorded[case.id] for case in self._cases))
+        run = Run(
+            self._about,
+            tuple(self.recorded[case.id] for case in self._cases.cases),
+            self._cases.notices,
+        )
         files = run_files(run)
-        for name in (CASES_FILE, ABOUT_FILE):  # The second marks the run as finished.
+        for name in (*run.notices, CASES_FILE, ABOUT_FILE):  # The last marks the run as finished.
             write_whole(self._folder / name, files[name])
         self._path.unlink()
         return run
@@ -62,3 +65,11 @@ def refuse_unusable(folder: Path) -> None:
         and any(not p.name.endswith(".partial") for p in folder.iterdir())
     ):
         raise InputError(f"{folder} is not empty. Give --out a new or empty folder.")
+
+
+def shard_folder(folder: Path, shard: Shard) -> Path:
+    """Where a shard goes, in a folder that holds only other shards of the same split."""
+    siblings = {other.name for other in shards_in(folder) if other.of == shard.of}
+    if folder.exists() and any(path.name not in siblings for path in folder.iterdir()):
+        raise InputError(f"{folder} holds more than shards of {shard.of}. Choose another --out.")
+    return folder / shard.name

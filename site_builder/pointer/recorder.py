@@ -32,7 +32,7 @@ def record(
         confidence_name="Verifier score" if pointer.verifier else "Peak probability",
         viewer=cases.about.viewer,
     )
-    journal = Journal(out, about, cases.cases)
+    journal = Journal(out, about, cases)
     waiting = defaultdict(list)
     for case in cases.cases:
         if case.id not in journal.recorded:

@@ -5,15 +5,22 @@ from pathlib import Path
 from site_builder.errors import DamagedError
 from site_builder.runs.limits import MOST_CASES, refuse_large_file
 from site_builder.runs.model import About, Case, Run
+from site_builder.runs.shards import joined, refuse_incomplete, shards_in
 from site_builder.storage import parse_record, read_record, read_saved
 
 ABOUT_FILE = "run.json"
 CASES_FILE = "cases.jsonl"
+JOURNAL_FILE = "unfinished.jsonl"
 NOTICE_FILES = ("NOTICE.txt", "LICENSE.txt")
 
 
 def read_run(folder: Path) -> Run:
+    if shards := shards_in(folder):
+        refuse_incomplete(folder, [s for s in shards if (folder / s.name / ABOUT_FILE).exists()])
+        return joined(folder, [read_run(folder / shard.name) for shard in shards])
     if not (folder / ABOUT_FILE).exists():
+        if (folder / JOURNAL_FILE).exists():
+            raise DamagedError(f"{folder} is not finished. Repeat its record command to resume it.")
         raise DamagedError(f"{folder} is not a run folder: it has no {ABOUT_FILE}.")
     about = read_record(About, folder / ABOUT_FILE)
     refuse_large_file(folder / CASES_FILE)

@@ -1,0 +1,29 @@
+"""The command that reads arrows."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from site_builder.errors import SiteBuilderError
+from site_builder.resources import ARTIFACTS
+
+
+def arrow(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="PNG, JPEG, WebP, GIF or BMP pictures.")
+    ],
+) -> None:
+    """Print each picture's name and its arrow: UP, RIGHT, DOWN, LEFT or NONE."""
+    from site_builder.arrows.reader.files import read_picture
+    from site_builder.studies.saved_reader import SavedReader
+
+    reader, failed = SavedReader.load(ARTIFACTS), False
+    for file in files:
+        try:
+            print(f"{file}\t{reader.answer(read_picture(Path(file)))}", flush=True)
+        except SiteBuilderError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            failed = True
+    raise typer.Exit(1 if failed else 0)

@@ -1,0 +1,1 @@
+"""The published GUI-Actor checkpoints and verifier, through transformers."""
