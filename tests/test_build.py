@@ -9,6 +9,7 @@ from site_builder.resources import ARTIFACTS
 from site_builder.runs.folder import read_run
 from site_builder.site.build import build_site
 from site_builder.storage import sha256
+from site_builder.studies.open_apps import open_apps_run
 from tests.made_runs import files_of, picture_bytes
 
 CASES = read_run(ARTIFACTS / "gui-actor-screenspot").cases
@@ -22,21 +23,29 @@ def test_two_builds_are_identical(tmp_path):
 
 def test_originals_are_copied_byte_for_byte_under_their_true_type(shared, site):
     copies = files_of(site / "screenshots")
-    assert {sha256(copy) for copy in copies.values()} == {c.sha256 for c in CASES if c.id != "1110"}
+    expected = {
+        case.sha256 for case in (*CASES, *open_apps_run(ARTIFACTS).cases) if case.id != "1110"
+    }
+    assert {sha256(copy) for copy in copies.values()} == expected
     assert sum(name.endswith(".jpg") for name in copies) == 12
 
 
 def test_wrong_and_missing_screenshots_are_reported_once_and_never_shown(tmp_path):
     (tmp_path / "images").mkdir()
-    (tmp_path / "images" / CASES[0].image).write_bytes(picture_bytes(CASES[0].size))
+    wrong_picture = picture_bytes(CASES[0].size)
+    (tmp_path / "images" / CASES[0].image).write_bytes(wrong_picture)
     built = build_site(tmp_path / "site", images=tmp_path / "images")
     wrong, missing = built.warnings
     assert wrong == f"1 of 30 screenshots did not match the recorded SHA-256: {CASES[0].image}"
     assert re.match(f"29 of 30 screenshots were not available: {CASES[1].image}.* 26 more", missing)
-    assert not (tmp_path / "site/screenshots").exists()
+    assert wrong_picture not in files_of(tmp_path / "site").values()
     assert "25/30" in (tmp_path / "site/screenshot-demo.html").read_text()
     home = (tmp_path / "site/index.html").read_text()
-    assert home.index("An arrow becomes") < home.index("A screenshot becomes")
+    assert (
+        home.index("The same method")
+        < home.index("An arrow becomes")
+        < home.index("A screenshot becomes")
+    )
 
     before = files_of(tmp_path / "site")
     with pytest.raises(InputError, match="--strict"):
@@ -50,6 +59,8 @@ def test_wrong_and_missing_screenshots_are_reported_once_and_never_shown(tmp_pat
         "gui-actor-screenspot/cases.jsonl",
         "gui-actor-screenspot/run.json",
         "review/protocol.json",
+        "pointer/results/head.onnx",
+        "open-apps/images/jupyter-notebook.png",
         "review/results/review.json",
         "arrow-mlp/results/weights.safetensors",
     ],
@@ -64,5 +75,6 @@ def test_a_damaged_artifact_is_named(tmp_path, name):
 def test_the_replay_is_light(site):
     page = (site / "screenshot-demo.html").read_text()
     loaded = ["screenshot-demo.html", *re.findall(r'"(assets/[^"]+)"', page)]
-    files = [site / name for name in loaded] + list(site.glob("assets/cases.*"))
+    index = next(site / name for name in loaded if "replay-data" in name)
+    files = [site / name for name in loaded + re.findall(r"assets/cases[\w.]+", index.read_text())]
     assert sum(len(gzip.compress(file.read_bytes())) for file in files) < 100_000

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
@@ -36,19 +35,6 @@ class TorchMlp(nn.Module):
     def weights(self) -> Mlp:
         tensors = self.state_dict()
         return Mlp(**{name.replace(".", "_"): tensors[name].numpy() for name in tensors})
-
-
-@contextmanager
-def seeded_torch(seed: int, threads: int) -> Iterator[None]:
-    """Apply the protocol's seed and thread count, and give the caller's back afterwards."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def train_epochs(training: Training, cards: Cards) -> Iterator[tuple[TorchMlp, float]]:

@@ -44,7 +44,8 @@ class ArrowMlpStudy(Study[MlpParameters]):
 
     def run(self, parameters: MlpParameters, artifacts: Path, results: Path) -> None:
         # Imported here, so that building and auditing need no torch.
-        from site_builder.arrows.mlp_training import TORCH_VERSION, seeded_torch, train_epochs
+        from site_builder.arrows.mlp_training import TORCH_VERSION, train_epochs
+        from site_builder.seeding import seeded_torch
 
         training = parameters.training
         train, tune, test = (

@@ -44,8 +44,8 @@ class ArrowReaderStudy(Study[ReaderParameters]):
 
     def run(self, parameters: ReaderParameters, artifacts: Path, results: Path) -> None:
         # Imported here, so that building and auditing need no torch.
-        from site_builder.arrows.mlp_training import seeded_torch
         from site_builder.arrows.reader.training import train_epochs
+        from site_builder.seeding import seeded_torch
 
         training, start = parameters.training, time.perf_counter()
         train, tune, test = (_generate(parameters, split) for split in ("train", *HELD_OUT))
@@ -95,7 +95,7 @@ class ArrowReaderStudy(Study[ReaderParameters]):
 
 
 def _generate(parameters: ReaderParameters, split: str) -> Views:
-    # Imported here, so that a build does not load the generator and SciPy's image tools.
+    # Imported here, so that a build does not load the generator.
     from site_builder.arrows.reader.generator.samples import views
 
     seeds = parameters.seeds()[split]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from site_builder.arrows.mlp_training import seeded_torch
 from site_builder.cache import cache_folder
 from site_builder.pointer.small.graph import Graph
 from site_builder.pointer.training.corpus import samples
@@ -22,6 +21,7 @@ from site_builder.pointer.training.icon_sets import concepts, load_icons
 from site_builder.pointer.training.icon_training import Crops, train_icons
 from site_builder.pointer.training.networks import IconNetwork
 from site_builder.pointer.training.protocol import IconParameters, lexicon_hashes
+from site_builder.seeding import seeded_torch
 from site_builder.storage import compact_json, sha256
 
 UNCURATED_WEIGHT = 0.3

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from site_builder.arrows.mlp_training import seeded_torch
 from site_builder.pointer.results import Predictions, Question, Split
 from site_builder.pointer.small.backbone import classify_icons
 from site_builder.pointer.small.elements import instruction_inputs
@@ -21,6 +20,7 @@ from site_builder.pointer.training.protocol import PointerParameters, Seeds
 from site_builder.pointer.training.questions import Questions, ask
 from site_builder.progress import with_progress
 from site_builder.runs.model import Box
+from site_builder.seeding import seeded_torch
 
 REMEMBERED_TEXTS = 200_000
 
