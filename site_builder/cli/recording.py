@@ -29,7 +29,7 @@ def record(
     out: Annotated[Path, _option("RUN", "A new folder, or an unfinished run to resume.")],
     images: Images = None,
     model: Annotated[
-        str, _option("NAME", "Or a GUI-Actor checkpoint: a folder, or a hub NAME[@REVISION].")
+        str, _option("NAME", "Or a GUI-Actor checkpoint: a folder, a hub name, or name@revision.")
     ] = SMALL_POINTER,
     name: Annotated[str | None, _option("TEXT", "The run's name.")] = None,
     boxes: Annotated[

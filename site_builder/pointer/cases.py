@@ -4,9 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from site_builder.errors import InputError, first_few
-from site_builder.runs.folder import read_run
 from site_builder.runs.image_folder import ImageFolder
-from site_builder.runs.logs.reading import LogOptions, read_log
+from site_builder.runs.logs.reading import LogOptions, read_any
 from site_builder.runs.model import Provenance, Run
 from site_builder.runs.paths import file_name
 from site_builder.runs.privacy import with_clean_text
@@ -19,9 +18,7 @@ def read_cases(
 ) -> tuple[Run, dict[str, Path]]:
     """The cases of a list, a log or a run, and the file of each case's `image`."""
     folder = ImageFolder(images) if images else None
-    run = with_clean_text(
-        read_run(path) if path.is_dir() else read_log(path, options, folder, needs_clicks=False)
-    )
+    run = with_clean_text(read_any(path, options, folder, needs_clicks=False))
     sources, hint = locate_screenshots(run, folder, offline=False)
     problems = {}
     for wanted in dict.fromkeys(map(Wanted.by, run.cases)):

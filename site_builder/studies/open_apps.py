@@ -5,7 +5,7 @@ from pathlib import Path
 
 from site_builder.analysis.scores import score
 from site_builder.runs.folder import read_notices, read_run
-from site_builder.runs.logs.reading import LogOptions, read_log
+from site_builder.runs.logs.reading import LogOptions, read_any
 from site_builder.runs.model import Provenance, Run
 from site_builder.storage import Record, read_record, read_saved, sha256, write_json
 from site_builder.studies.pointer import trained_pointer
@@ -63,7 +63,7 @@ class OpenAppsStudy(Study[AppsParameters]):
 
     def audit(self, parameters: AppsParameters, artifacts: Path, results: Path) -> None:
         run = read_run(results)
-        sealed = read_log(artifacts / self.name / CASES, LogOptions(), None, needs_clicks=False)
+        sealed = read_any(artifacts / self.name / CASES, LogOptions(), needs_clicks=False)
         labels = {"id", "image", "instruction", "target", "tags"}
         recorded, asked = (
             [case.model_dump(include=labels) for case in r.cases] for r in (run, sealed)

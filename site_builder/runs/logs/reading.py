@@ -43,13 +43,15 @@ class LogOptions:
         )
 
 
-def read_any(path: Path, options: LogOptions, images: ImageFolder | None = None) -> Run:
+def read_any(
+    path: Path, options: LogOptions, images: ImageFolder | None = None, needs_clicks: bool = True
+) -> Run:
     if path.name in (ABOUT_FILE, CASES_FILE) and all(
         (path.parent / name).exists() for name in (ABOUT_FILE, CASES_FILE)
     ):
         path = path.parent
     if not path.is_dir():
-        run = read_log(path, options, images)
+        run = _read_log(path, options, images, needs_clicks)
     elif flags := options.given_flags():
         raise InputError(f"{path} is a run folder, which is in pixels. Give it no {min(flags)}.")
     else:
@@ -62,8 +64,8 @@ def read_any(path: Path, options: LogOptions, images: ImageFolder | None = None)
     return replace(run, about=run.about.model_copy(update=about))
 
 
-def read_log(
-    path: Path, options: LogOptions, images: ImageFolder | None, needs_clicks: bool = True
+def _read_log(
+    path: Path, options: LogOptions, images: ImageFolder | None, needs_clicks: bool
 ) -> Run:
     rows = read_rows(path)
     layout = Layout(rows, needs_clicks)
