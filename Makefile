@@ -11,11 +11,14 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
 NODE_MODULES := node_modules/.package-lock.json
 
-.PHONY: site serve check test bench tools chromium
+.PHONY: site pointer serve check test bench tools chromium
 .NOTPARALLEL:
 
 site: .venv/installed-base
 	$(BIN)/site-builder build --out site $(if $(IMAGES),--images "$$IMAGES") $(if $(filter-out 0,$(OFFLINE)),--offline)
+
+pointer: .venv/installed-pointer
+	$(BIN)/site-builder pointer
 
 serve: site
 	$(BIN)/site-builder serve site --port $(PORT)
@@ -49,13 +52,17 @@ $(BIN)/pip:
 	$(INSTALL) .
 	@touch $@
 
+.venv/installed-pointer: pyproject.toml | $(BIN)/pip
+	$(INSTALL) ".[pointer]"
+	@touch $@ .venv/installed-base
+
 .venv/installed-check: pyproject.toml | $(BIN)/pip
 	$(INSTALL) ".[check]"
 	@touch $@ .venv/installed-base
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	$(INSTALL) ".[dev]"
-	@touch $@ .venv/installed-check .venv/installed-base
+	@touch $@ .venv/installed-check .venv/installed-pointer .venv/installed-base
 
 $(NODE_MODULES): package-lock.json
 	npm ci --no-audit --no-fund

@@ -11,9 +11,13 @@ from site_builder.errors import SiteBuilderError
 from site_builder.storage import staged_folder
 
 
+def npm_folder(name: str, version: str) -> Path:
+    return cache_folder() / "npm" / f"{name.replace('/', '+')}@{version}"
+
+
 def npm_package(name: str, version: str) -> Path:
     """The folder of one exact version, fetched if the cache lacks it."""
-    folder = cache_folder() / "npm" / f"{name.replace('/', '+')}@{version}"
+    folder = npm_folder(name, version)
     if not folder.exists():
         with (
             tempfile.TemporaryDirectory() as scratch,

@@ -10,6 +10,7 @@ import typer
 
 from site_builder.cli.arrows import arrow
 from site_builder.cli.building import build
+from site_builder.cli.live_pointer import pointer
 from site_builder.cli.recording import record
 from site_builder.cli.scoring import compare, score
 from site_builder.cli.sites import check, serve
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (build, score, compare, record, serve, check, arrow, study, audit):
+for command in (build, score, compare, record, pointer, serve, check, arrow, study, audit):
     app.command()(command)
 
 

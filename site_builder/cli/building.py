@@ -72,10 +72,13 @@ def build(
         )
     else:
         from site_builder.site.build import build_site
+        from site_builder.site.pointer_files import cached_files
 
         built = build_site(
             out, images=images, title=title, compact=compact, strict=strict, offline=offline
         )
+        if not cached_files():
+            print("To add the live pointer's page, run `make pointer` or `site-builder pointer`.")
     for warning in built.warnings:
         print(printable(f"Warning: {warning}"), file=sys.stderr)
     print(f"Built {out / 'index.html'} ({decimal(built.size)})")

@@ -12,6 +12,7 @@ from site_builder.site.gallery import gather_screenshots
 from site_builder.site.home_page import home_page
 from site_builder.site.pages import Page, publish_study, write_pages
 from site_builder.site.pointer_figures import pointer_figures
+from site_builder.site.pointer_page import pointer_page
 from site_builder.site.report import Report
 from site_builder.site.report_pages import OWN_INPUTS, Built, refuse_if_strict, report_pages
 from site_builder.site.review_page import review_page
@@ -60,11 +61,13 @@ def build_site(
             "apps": apps,
             "pointer": pointer_figures(writer, artifacts),
         }
+        live = pointer_page(apps, artifacts, context)
+        small = [*filter(None, [live]), *report_pages(apps)]
         replay = [*report_pages(report), review_page(run, results, review_files)]
         pages = [
-            home_page(report, apps, context),
+            home_page(report, apps, context | {"live": live}),
             *(replace(page, section="GUI-Actor") for page in replay),
-            *(replace(page, section="Small pointer") for page in report_pages(apps)),
+            *(replace(page, section="Small pointer") for page in small),
             arrows,
             Page("method.html", "method", "Method", context | _saved_check(writer, artifacts)),
             Page("notice.html", "notice", None, {"runs": [run, *apps.lineup.runs]}),

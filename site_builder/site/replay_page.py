@@ -97,7 +97,7 @@ def _details(report: Report, row: int) -> dict[str, Any]:
         "file": file_name(case.image),
         "target": case.target,
         "answers": answers,
-        "maps": [_map(cases[row]) for cases in report.lineup.aligned],
+        "maps": [attention_map(cases[row]) for cases in report.lineup.aligned],
     }
     if isinstance(entry, Problem):
         note = f"The screenshot {entry.value} when this site was built. The case still counts."
@@ -109,7 +109,7 @@ def _details(report: Report, row: int) -> dict[str, Any]:
     return details | _picture_details(entry, case)
 
 
-def _map(case: Case | None) -> dict[str, Any] | None:
+def attention_map(case: Case | None) -> dict[str, Any] | None:
     """What all readouts of one run share."""
     if not (case and (case.grid or case.candidates)):
         return None

@@ -1,0 +1,186 @@
+"""The live pointer through its real page, beside the Python pointer, on the development cases.
+
+`python -m benchmarks.live_pointer N` takes only N screenshots, evenly spread.
+"""
+
+import math
+import re
+import sys
+import time
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean, median
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import Browser, Page
+
+from site_builder.checks.browser import chromium
+from site_builder.checks.pointer import SAME_CLICK_PX, Click, ask
+from site_builder.pointer.cases import read_cases
+from site_builder.pointer.method import Pointer
+from site_builder.pointer.small.backbone import Screen, small_pointer
+from site_builder.resources import ARTIFACTS, ROOT
+from site_builder.runs.logs.reading import LogOptions
+from site_builder.runs.model import Case, Point
+from site_builder.site.build import build_site
+from site_builder.site.pointer_files import fetch_files
+from site_builder.site.pointer_page import PATH
+from site_builder.site.server import serving
+from site_builder.studies.pointer import trained_pointer
+
+DEV = ROOT.parent / "shared" / "screenspot" / "dev"
+FULL_HD = (1920, 1080)
+TIMED_SCREENSHOTS = 8
+MEMORY_WINDOW = 20
+# Timed in the page, from Enter to the answer, without the driver's round trips.
+STOPWATCH = """() => {
+  const output = document.querySelector("#click");
+  document.addEventListener("submit", () => { window.asked = performance.now(); }, true);
+  new MutationObserver(() => { window.seconds = (performance.now() - window.asked) / 1000; })
+    .observe(output, { attributeFilter: ["data-x"] });
+  window.stalls = [0];
+  new PerformanceObserver((tasks) => stalls.push(...tasks.getEntries().map((t) => t.duration)))
+    .observe({ type: "longtask" });
+}"""
+
+
+@dataclass
+class Trial:
+    clicks: list[Click] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+
+
+class Memory(Thread):
+    """Of all the browser's processes, with shared pages counted once. Needs Linux."""
+
+    def __init__(self, browser: Browser) -> None:
+        super().__init__(daemon=True)
+        listed = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")
+        self.files = [Path(f"/proc/{p['id']}/smaps_rollup") for p in listed["processInfo"]]
+        self.peak, self.stopped = 0.0, Event()
+
+    def megabytes(self) -> float:
+        texts = (file.read_text() for file in self.files if file.exists())
+        return sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in texts) * 1024 / 1e6
+
+    def run(self) -> None:
+        while not self.stopped.wait(0.5):
+            self.peak = max(self.peak, self.megabytes())
+
+
+def main(screenshots: int | None = None) -> None:
+    if not DEV.is_dir():
+        print("Skipped: the development cases are not beside the checkout.")
+        return
+    run, files = read_cases(DEV / "cases.jsonl", DEV / "images", LogOptions())
+    groups = defaultdict(list)
+    for case in run.cases:
+        groups[files[case.image]].append(case)
+    chosen = {path: groups[path] for path in spread(list(groups), screenshots or len(groups))}
+    fetch_files()
+    pointer = small_pointer(trained_pointer(ARTIFACTS))
+    with TemporaryDirectory() as scratch, chromium() as browser:
+        site = Path(scratch, "site")
+        build_site(site, offline=True)
+        with serving(site) as address:
+            page = browser.new_page()
+            download(page, site, address)
+            agreement_and_memory(page, pointer, chosen, Memory(browser))
+            first_answers(page, pointer, chosen, Path(scratch))
+            print(f"Longest task on the page's thread: {page.evaluate('Math.max(...stalls)')} ms")
+
+
+def spread(paths: list[Path], count: int) -> list[Path]:
+    return list(dict.fromkeys(paths[index * len(paths) // count] for index in range(count)))
+
+
+def download(page: Page, site: Path, address: str) -> None:
+    requested = set()
+    page.on("request", lambda request: requested.add(request.url))
+    page.goto(address + PATH)
+    page.evaluate(STOPWATCH)
+    ask(page, page.input_value("#instruction"))
+    names = [url.removeprefix(address) for url in requested if url.startswith(address)]
+    sizes = [(site / name).stat().st_size / 1e6 for name in names]
+    print(f"Download: {sum(sizes):.1f} MB in {len(sizes)} files; the largest {max(sizes):.1f} MB")
+    print(f"Workers: {len(page.workers)}")
+
+
+def agreement_and_memory(
+    page: Page, pointer: Pointer[Screen], groups: dict[Path, list[Case]], memory: Memory
+) -> None:
+    ours, theirs, further, held = [], [], [], []
+    memory.start()
+    for path, group in groups.items():
+        trial = in_page(page, path, group)
+        ours += trial.clicks
+        further += trial.seconds[1:]
+        held.append(memory.megabytes())
+        theirs += in_python(pointer, path, group).clicks
+    memory.stopped.set()
+
+    cases = [case for group in groups.values() for case in group]
+    pairs = list(zip(ours, theirs, strict=True))
+    same = sum(math.dist(a.point, b.point) <= SAME_CLICK_PX for a, b in pairs)
+    print(f"Same click within {SAME_CLICK_PX} px: {same}/{len(cases)} ({same / len(cases):.1%})")
+    print(f"Same decision to decline: {sum(a.declined == b.declined for a, b in pairs)}")
+    for name, clicks in (("page", ours), ("Python", theirs)):
+        hits = [case.target.contains(c.point) for case, c in zip(cases, clicks, strict=True)]
+        print(f"Best point in the target, {name}: {sum(hits)}/{len(hits)} ({fmean(hits):.1%})")
+    if further:
+        print(
+            f"Further instructions ({len(further)}): median {1000 * median(further):.0f} ms, "
+            f"slowest {1000 * max(further):.0f} ms"
+        )
+    step = min(MEMORY_WINDOW, math.ceil(len(held) / 4))
+    means = (f"{fmean(held[at : at + step]):.0f}" for at in range(0, len(held), step))
+    print(f"Memory: peak {memory.peak:.0f} MB; mean over each {step} screenshots", *means)
+
+
+def first_answers(
+    page: Page, pointer: Pointer[Screen], groups: dict[Path, list[Case]], scratch: Path
+) -> None:
+    """On wide screenshots brought to 1080p. The two take turns, so both meet the same load."""
+    wide = [path for path in groups if Image.open(path).width > Image.open(path).height]
+    ours, theirs = [], []
+    for path in spread(wide, TIMED_SCREENSHOTS):
+        scaled = scratch / f"1080p-{path.name}"
+        Image.open(path).convert("RGB").resize(FULL_HD).save(scaled, "PNG")
+        ours += in_page(page, scaled, groups[path][:1]).seconds
+        pointer.backbone.embedder.embed.cache_clear()
+        theirs += in_python(pointer, scaled, groups[path][:1]).seconds
+    print(
+        f"First answer at 1080p, mean of {len(ours)}: {fmean(ours):.2f} s; "
+        f"Python {fmean(theirs):.2f} s; {sum(ours) / sum(theirs):.2f}x"
+    )
+
+
+def in_page(page: Page, path: Path, cases: list[Case]) -> Trial:
+    page.set_input_files("#chooser", path)
+    page.locator("#picture-caption", has_text=path.name).wait_for()
+    trial = Trial()
+    for case in cases:
+        trial.clicks.append(ask(page, case.instruction))
+        trial.seconds.append(page.evaluate("seconds"))
+    return trial
+
+
+def in_python(pointer: Pointer[Screen], path: Path, cases: list[Case]) -> Trial:
+    image, trial = Image.open(path).copy(), Trial()
+    start = time.perf_counter()
+    screen = pointer.backbone.encode(image)
+    for case in cases:
+        answer = pointer.answer(screen, case.instruction)
+        point = Point(*np.multiply(answer.readouts["verified"], image.size))
+        trial.clicks.append(Click(point, answer.confidence < pointer.decline_below))
+        trial.seconds.append(time.perf_counter() - start)
+        start = time.perf_counter()
+    return trial
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

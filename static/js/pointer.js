@@ -1,0 +1,147 @@
+/** The live pointer's page. Whatever the visitor did last wins. */
+
+import { pageData } from "./data.js";
+import { find } from "./dom.js";
+import { AnswerPanel } from "./pointer/answer-panel.js";
+import { LivePointer } from "./pointer/live.js";
+import { sampleScreenshot, uploadedScreenshot } from "./pointer/screenshots.js";
+import { Status } from "./pointer/status.js";
+import { watchUploads } from "./upload.js";
+
+/** @import { Answer, Model } from "./pointer/live.js" */
+/** @import { Screenshot } from "./pointer/screenshots.js" */
+/** @import { Counts } from "./pointer/team.js" */
+/** @typedef {Omit<Screenshot, "pixels"> & { answer: Answer }} Sample */
+
+const NO_ANSWER = "None yet.";
+
+/** @type {{ model: Model, samples: Sample[] }} */
+const { model, samples } = pageData();
+const fromDisk = location.protocol === "file:";
+const field = find("#instruction", HTMLInputElement);
+const chooser = find("#chooser", HTMLInputElement);
+const sampleButtons = [...document.querySelectorAll("#sample-screens button")];
+const panel = new AnswerPanel();
+const status = new Status();
+const pointer = new LivePointer(model, (doing, share) => status.progress(doing, share));
+
+/** @type {Screenshot} */
+let screenshot;
+let question = new AbortController();
+/** @type {{ asked: boolean } | null} An upload that is still being decoded. */
+let arriving = null;
+
+async function ask() {
+  const instruction = field.value.trim();
+  const failure = whyNot(instruction);
+  const signal = withdrawQuestion(failure ? NO_ANSWER : `Looking for “${instruction}”…`);
+  if (arriving) arriving.asked = !failure;
+  if (failure) return status.stop({ failure });
+  status.start();
+  if (arriving) return;
+  const started = performance.now();
+  try {
+    const { answer, counts } = await pointer.ask(screenshot, instruction, signal);
+    if (signal.aborted) return;
+    status.stop();
+    panel.show(answer, "live", describeWork(counts, performance.now() - started));
+  } catch (error) {
+    if (signal.aborted) return;
+    panel.clear(NO_ANSWER);
+    status.stop({ failure: /** @type {Error} */ (error).message, retry: true });
+  }
+}
+
+function withdrawQuestion(hint = "") {
+  question.abort();
+  question = new AbortController();
+  panel.clear(hint);
+  return question.signal;
+}
+
+/** @param {string} instruction */
+function whyNot(instruction) {
+  if (fromDisk) return "The model cannot load from disk. Run “make serve”, and open its address.";
+  if (!instruction) return "The instruction is empty. Say what to click, such as “open settings”.";
+  if (!/[\p{L}\p{N}]/u.test(instruction)) return "The instruction has no words. Name the target.";
+  if (typeof WebAssembly === "undefined") return "This browser has WebAssembly turned off.";
+}
+
+/** @type {(counts: Counts, milliseconds: number) => string} */
+function describeWork({ texts, icons, fields }, milliseconds) {
+  const time =
+    milliseconds < 1000
+      ? `${Math.round(milliseconds)}\u00a0ms`
+      : `${(milliseconds / 1000).toFixed(1)}\u00a0s`;
+  return `Chosen among ${texts + icons + fields} texts, icons and fields, in ${time} on this device.`;
+}
+
+/**
+ * @param {Screenshot} next
+ * @param {Element} [button] The sample's.
+ */
+function showScreenshot(next, button) {
+  pointer.forgetScreenshot();
+  if (screenshot) URL.revokeObjectURL(screenshot.address);
+  screenshot = next;
+  panel.showScreenshot(next);
+  for (const each of sampleButtons) each.ariaPressed = `${each === button}`;
+}
+
+/** @param {number} index */
+function showSample(index) {
+  const { answer } = samples[index];
+  uploads.abandon();
+  arriving = null;
+  withdrawQuestion();
+  status.stop();
+  showScreenshot(sampleScreenshot(samples[index]), sampleButtons[index]);
+  field.value = answer.instruction;
+  panel.show(answer, "recorded", "No model has run for this answer. Ask, and it runs here.");
+}
+
+const uploads = watchUploads({
+  chooser,
+  dropHint: find("#frame", HTMLElement),
+  onStart() {
+    arriving = { asked: false };
+    withdrawQuestion("Opening the picture…");
+    status.stop();
+    if (samples.some(({ answer }) => answer.instruction === field.value)) field.value = "";
+  },
+  async onPicture(picture, name, signal) {
+    showScreenshot(await uploadedScreenshot(picture, name, signal));
+    const asked = arriving?.asked;
+    arriving = null;
+    if (asked) return void ask();
+    panel.clear("Say what to click, and press Enter.");
+    field.focus();
+  },
+  onFailure(failure) {
+    arriving = null;
+    panel.clear("The earlier screenshot stays.");
+    status.stop({ failure });
+  },
+});
+
+find("#ask", HTMLFormElement).addEventListener("submit", (event) => {
+  event.preventDefault();
+  ask();
+});
+find("#retry", HTMLButtonElement).addEventListener("click", () => {
+  field.focus();
+  ask();
+});
+find("#cancel", HTMLButtonElement).addEventListener("click", () => {
+  if (arriving) arriving.asked = false;
+  withdrawQuestion("Cancelled.");
+  pointer.cancel();
+  status.stop({ retry: true });
+  find("#retry", HTMLButtonElement).focus();
+});
+find("#choose", HTMLButtonElement).addEventListener("click", () => chooser.click());
+for (const [index, button] of sampleButtons.entries()) {
+  button.addEventListener("click", () => showSample(index));
+}
+find("#from-disk", HTMLElement).hidden = !fromDisk;
+showSample(0);

@@ -1,0 +1,101 @@
+/** The screenshot with its marks, and the answer in words. */
+
+import { enableCopyButtons } from "../copy.js";
+import { find, html } from "../dom.js";
+import { candidateItems, shownCandidates } from "../screen/candidates.js";
+import { enableZoom } from "../screen/gestures.js";
+import { boundingBox } from "../screen/view.js";
+import { Viewer } from "../screen/viewer.js";
+
+/** @import { Size } from "../screen/view.js" */
+/** @import { Answer } from "./live.js" */
+/** @import { Screenshot } from "./screenshots.js" */
+
+export class AnswerPanel {
+  #main = new Viewer(find("#frame", HTMLElement));
+  #loupe = new Viewer(find("#loupe", HTMLElement));
+  #output = find("#click", HTMLOutputElement);
+  #hideMarks = find("#hide-attention", HTMLInputElement);
+  #zoomToClick = find("#zoom-to-marks", HTMLButtonElement);
+  /** @type {Size} */
+  #size = [1, 1];
+
+  constructor() {
+    enableZoom(this.#main, find("#view-tools", HTMLElement));
+    enableCopyButtons();
+  }
+
+  /** @param {Screenshot} screenshot */
+  showScreenshot({ address, size, description }) {
+    this.#size = size;
+    this.#main.show({ address, size, description });
+    this.#loupe.show({ address, size, description: "" });
+    find("#picture-caption", HTMLElement).textContent = `${description}, ${size.join("×")} pixels.`;
+  }
+
+  /** No earlier answer may stand beside a new question or picture. */
+  clear(hint = "") {
+    for (const name of Object.keys(this.#output.dataset)) delete this.#output.dataset[name];
+    this.#output.replaceChildren();
+    this.#main.mark({ target: null, pins: [] });
+    this.#hideMarks.onchange = null;
+    this.#zoomToClick.disabled = true;
+    find("#answer-hint", HTMLElement).textContent = hint;
+    for (const part of ["#answer-source", "#evidence"]) find(part, HTMLElement).hidden = true;
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {"recorded" | "live"} source
+   * @param {string} note
+   */
+  show(answer, source, note) {
+    const { point, declined, instruction } = answer;
+    const [x, y] = point.map((value) => value.toFixed(1));
+    Object.assign(this.#output.dataset, { x, y, declined, source });
+    const place = `(${point.map(Math.round).join(", ")})`;
+    const [verdict, detail] = declined
+      ? ["Not sure", `No click for “${instruction}”. Its best guess is ${place}.`]
+      : [`Click at ${place}`, `for “${instruction}”`];
+    this.#output.replaceChildren(html("strong", {}, verdict), " ", html("span", {}, detail));
+
+    const badge = find("#answer-source", HTMLElement);
+    badge.textContent = source;
+    badge.classList.toggle("live", source === "live");
+    badge.hidden = find("#evidence", HTMLElement).hidden = false;
+    find("#answer-hint", HTMLElement).textContent = note;
+    this.#mark(answer);
+    this.#offerCopies(answer);
+  }
+
+  /** @param {Answer} answer */
+  #mark({ point, declined, grid, attention, candidates: all }) {
+    const candidates = shownCandidates(all, this.#size, grid);
+    find("#candidates", HTMLElement).replaceChildren(...candidateItems(candidates));
+    const pins = [{ point, key: "click", shape: declined ? "declined" : "click" }];
+    const draw = () => {
+      const evidence = this.#hideMarks.checked ? {} : { grid, attention, candidates };
+      this.#main.mark({ target: null, pins, ...evidence });
+    };
+    this.#hideMarks.onchange = draw;
+    draw();
+    this.#loupe.mark({ target: null, pins });
+    const reach = Math.max(...this.#size) / 80;
+    const around = boundingBox([-reach, reach].map((by) => [point[0] + by, point[1] + by]));
+    this.#loupe.focusOn(around);
+    this.#zoomToClick.disabled = false;
+    this.#zoomToClick.onclick = () => this.#main.focusOn(around);
+    // A click outside the zoomed part would go unseen.
+    this.#main.fit();
+  }
+
+  /** @param {Answer} answer */
+  #offerCopies({ instruction, point, declined, confidence }) {
+    const [[x, y], [width, height]] = [point.map(Math.round), this.#size];
+    const score = Number(confidence.toFixed(4));
+    const json = { instruction, x, y, declined, confidence: score, width, height };
+    find("#copy-json", HTMLElement).dataset.copy = JSON.stringify(json);
+    find("#copy-python", HTMLElement).dataset.copy =
+      `pyautogui.click(${x}, ${y})${declined ? "  # The pointer was not sure." : ""}`;
+  }
+}

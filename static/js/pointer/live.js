@@ -1,0 +1,149 @@
+/** The pointer as the page asks it: loaded once, and with each screenshot encoded once. */
+
+import { obtainFiles } from "./downloads.js";
+import { patchesAbove } from "./readouts.js";
+import { answerer, encode, startWorkers } from "./team.js";
+
+/** @import { Candidate } from "../screen/candidates.js" */
+/** @import { Point, Size } from "../screen/view.js" */
+/** @import { PublishedFile } from "./downloads.js" */
+/** @import { Pool } from "./pool.js" */
+/** @import { Screenshot } from "./screenshots.js" */
+/** @import { Counts, Progress } from "./team.js" */
+/**
+ * @typedef {object} Model
+ * @property {Record<string, PublishedFile>} files
+ * @property {number} acceptAt
+ * @property {number} declineBelow
+ * @property {number} faintestDrawn Of the peak attention.
+ */
+/**
+ * @typedef {object} Answer In the screenshot's pixels.
+ * @property {string} instruction
+ * @property {Point} point
+ * @property {boolean} declined
+ * @property {number} confidence
+ * @property {Size} grid
+ * @property {[number, number][]} attention
+ * @property {Candidate[]} candidates
+ */
+
+export class LivePointer {
+  /** @type {Promise<Pool> | null} */
+  #loading = null;
+  #stopLoading = new AbortController();
+  /** @type {{ screenshot: Screenshot, counts: Promise<Counts>, stop: AbortController } | null} */
+  #encoding = null;
+
+  /**
+   * @param {Model} model
+   * @param {Progress} report
+   */
+  constructor(model, report) {
+    this.model = model;
+    this.report = report;
+  }
+
+  /**
+   * @param {Screenshot} screenshot
+   * @param {string} instruction
+   * @param {AbortSignal} signal Ends this question only. The next one takes over its work.
+   * @returns {Promise<{ answer: Answer, counts: Counts }>}
+   */
+  async ask(screenshot, instruction, signal) {
+    const pool = await this.#pool();
+    signal.throwIfAborted();
+    try {
+      const counts = await this.#encode(pool, screenshot);
+      if (Object.values(counts).every((count) => count === 0)) {
+        throw new Error("The picture looks blank: the pointer found no text, icon or field in it.");
+      }
+      const options = { signal, worker: answerer(pool) };
+      const raw = await pool.run("answer", [instruction, this.model.acceptAt], options);
+      return { answer: this.#inPixels(raw, instruction, screenshot.size), counts };
+    } catch (error) {
+      if (pool.failure) this.#loading = null;
+      if (pool.failure || !signal.aborted) this.forgetScreenshot();
+      throw error;
+    }
+  }
+
+  /** Stop downloading and reading. Files that have arrived are kept. */
+  cancel() {
+    this.#stopLoading.abort();
+    this.forgetScreenshot();
+  }
+
+  forgetScreenshot() {
+    this.#encoding?.stop.abort();
+    this.#encoding = null;
+  }
+
+  #pool() {
+    if (this.#loading) return this.#loading;
+    const loading = this.#load();
+    this.#loading = loading;
+    loading.catch(() => {
+      if (this.#loading === loading) this.#loading = null;
+    });
+    return loading;
+  }
+
+  async #load() {
+    this.#stopLoading = new AbortController();
+    const { signal } = this.#stopLoading;
+    const startOver = () => {
+      this.#loading = null;
+    };
+    signal.addEventListener("abort", startOver);
+    this.report("Loading the model");
+    const files = await obtainFiles(this.model.files, signal, (bytes, total) => {
+      if (!signal.aborted) this.report("Downloading the model", bytes / total);
+    });
+    signal.throwIfAborted();
+    // Workers that have begun to start are worth keeping.
+    signal.removeEventListener("abort", startOver);
+    this.report("Starting the model");
+    return startWorkers(files);
+  }
+
+  /** @type {(pool: Pool, screenshot: Screenshot) => Promise<Counts>} */
+  #encode(pool, screenshot) {
+    if (this.#encoding?.screenshot !== screenshot) {
+      this.forgetScreenshot();
+      const stop = new AbortController();
+      /** @type {Progress} */
+      const report = (doing, share) => stop.signal.aborted || this.report(doing, share);
+      const counts = screenshot
+        .pixels(stop.signal)
+        .then((pixels) => encode(pool, pixels, stop.signal, report));
+      this.#encoding = { screenshot, counts, stop };
+    }
+    return this.#encoding.counts;
+  }
+
+  /**
+   * @param {Awaited<ReturnType<typeof import("./small/backbone.js").answer>>} raw
+   * @param {string} instruction
+   * @param {Size} size
+   * @returns {Answer}
+   */
+  #inPixels({ grid, attention, candidates, chosen, scores }, instruction, [width, height]) {
+    /** @type {Candidate[]} */
+    const judged = candidates.map(({ point: [x, y], probability }, index) => ({
+      point: [x * width, y * height],
+      probability,
+      verifier_score: scores[index] ?? null,
+    }));
+    const drawn = patchesAbove(attention, this.model.faintestDrawn);
+    return {
+      instruction,
+      point: judged[chosen].point,
+      declined: scores[chosen] < this.model.declineBelow,
+      confidence: scores[chosen],
+      grid,
+      attention: drawn.map((patch) => [patch, attention[patch]]),
+      candidates: judged,
+    };
+  }
+}

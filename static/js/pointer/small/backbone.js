@@ -1,0 +1,48 @@
+/** From a screen's elements and an instruction to an answer: as in `pointer/small/backbone.py`. */
+
+import { paint, select, verifierCandidates } from "../readouts.js";
+import { gridOf, placesOf } from "./elements.js";
+import { BUCKETS, bags, EMBEDDING, gist } from "./words.js";
+
+/** @import { Point } from "../../screen/view.js" */
+/** @import { Elements } from "./elements.js" */
+/** @import { Graph, Tensor } from "./graph.js" */
+/** @typedef {{ elements: Elements, inputs: Record<string, Tensor> }} Screen */
+/**
+ * @typedef {object} Models
+ * @property {Record<string, Graph>} graphs
+ * @property {(text: string) => Promise<Float32Array>} embed
+ */
+
+/**
+ * Points are fractions of the screenshot.
+ * @param {Models} models
+ * @param {Screen} screen
+ * @param {string} instruction
+ * @param {number} threshold The first candidate to reach it is taken.
+ */
+export async function answer({ graphs, embed }, { elements, inputs }, instruction, threshold) {
+  const meanings = [...(await embed(instruction)), ...(await embed(gist(instruction)))];
+  const [matches, layout, kinds, cues] = await graphs.evidence({
+    ...inputs,
+    meanings: { data: Float32Array.from(meanings), dims: [1, 2, EMBEDDING] },
+    asked_bags: { data: bags([instruction]), dims: [1, 2, BUCKETS] },
+  });
+  const evidence = { matches, layout, kinds, cues };
+  const [patches, query] = await graphs.matcher(evidence);
+  const [logShares] = await graphs.head({ patches, query });
+  const shares = { data: logShares.data.map(Math.exp), dims: logShares.dims };
+
+  /** @param {Point} point */
+  async function verify(point) {
+    const data = Float32Array.from(point, (fraction, axis) => fraction * elements.size[axis]);
+    const points = { data, dims: [1, 1, 2] };
+    const [logit] = await graphs.verifier({ ...evidence, boxes: inputs.boxes, shares, points });
+    return 1 / (1 + Math.exp(-logit.data[0]));
+  }
+
+  const grid = gridOf(elements);
+  const attention = paint(shares.data, placesOf(elements), grid);
+  const candidates = verifierCandidates(attention, grid);
+  return { grid, attention, candidates, ...(await select(candidates, verify, threshold)) };
+}

@@ -1,0 +1,133 @@
+/** A screenshot as text, icons and empty fields: the twin of `pointer/small/elements.py`. */
+
+import { extents } from "./pictures.js";
+import { BUCKETS, bags, EMBEDDING } from "./words.js";
+
+/** @import { Box, Size } from "../../screen/view.js" */
+/** @import { Tensor } from "./graph.js" */
+/** @import { Shapes } from "./shapes.js" */
+/** @import { Line } from "./text.js" */
+/**
+ * @typedef {object} Elements
+ * @property {Size} size Of the working picture, in whose pixels the boxes are.
+ * @property {Box[]} boxes
+ * @property {string[]} texts Of the first elements; icons and fields follow.
+ * @property {number[][]} traits
+ * @property {Float32Array[]} concepts Of the icons.
+ */
+
+export const PATCH = 8;
+export const LEAST_ICON_SCORE = 0.15;
+export const MOST_ICONS = 160;
+export const SAME_ICON = 0.6;
+
+/**
+ * `classes` is the icon network's view of each proposal. Its last column means "no icon".
+ * Where Python makes up a field for a picture with nothing on it, this finds no elements.
+ * @type {(size: Size, lines: Line[], shapes: Shapes, classes: Float32Array[]) => Elements}
+ */
+export function gatherElements(size, lines, { proposals, frames }, classes) {
+  const scores = classes.map((row) => Math.fround(1 - row[row.length - 1]));
+  const icons = distinctIcons(proposals, scores);
+  const textBoxes = lines.map(({ box }) => /** @type {Box} */ (box.map(Math.fround)));
+  /** @type {(box: Box, frame: Box) => boolean} */
+  const inside = (box, frame) => commonArea(box, frame) >= 0.8 * area(box);
+  const fields = frames.filter((frame) => !textBoxes.some((box) => inside(box, frame)));
+  const textTraits = lines.map(({ text }, index) => {
+    const framed = frames.some((frame) => inside(textBoxes[index], frame));
+    const [characters, digits] = [[...text].length, text.replace(/\D/g, "").length];
+    return [1, 0, 0, 0, +framed, characters, text.split(" ").length, digits / characters];
+  });
+  return {
+    size,
+    boxes: [...textBoxes, ...icons.map((icon) => proposals[icon]), ...fields],
+    texts: lines.map(({ text }) => text),
+    traits: [
+      ...textTraits,
+      ...icons.map((icon) => [0, 1, 0, scores[icon], 0, 0, 0, 0]),
+      ...fields.map(() => [0, 0, 1, 0, 1, 0, 0, 0]),
+    ],
+    concepts: icons.map((icon) => classes[icon].subarray(0, -1)),
+  };
+}
+
+/** @type {(elements: Elements) => Size} */
+export function gridOf({ size }) {
+  return [size[0] / PATCH, size[1] / PATCH];
+}
+
+/**
+ * The four patches around each element's centre.
+ * @param {Elements} elements
+ */
+export function placesOf(elements) {
+  const grid = gridOf(elements);
+  return elements.boxes.map((box) => {
+    const [column, row] = grid.map((count, axis) => {
+      const centre = Math.fround(box[axis] + box[axis + 2]) / 2;
+      return Math.min(Math.max(Math.floor(centre / PATCH + 0.5), 1), count - 1);
+    });
+    return [grid[0] + 1, grid[0], 1, 0].map((back) => row * grid[0] + column - back);
+  });
+}
+
+/**
+ * The screen's part of what the evidence graph takes.
+ * @param {Elements} elements
+ * @param {Float32Array[]} embeddings Of its texts.
+ * @param {number} conceptCount
+ * @returns {Record<string, Tensor>}
+ */
+export function screenInputs({ size, boxes, texts, traits, concepts }, embeddings, conceptCount) {
+  const count = boxes.length;
+  /** @type {(rows: ArrayLike<number>[], width: number, first?: number) => Tensor} */
+  const table = (rows, width, first = 0) => {
+    const data = new Float32Array(count * width);
+    for (const [index, row] of rows.entries()) data.set(row, (first + index) * width);
+    return { data, dims: [count, width] };
+  };
+  return {
+    size: { data: Float32Array.from(size), dims: [2] },
+    boxes: table(boxes, 4),
+    traits: table(traits, traits[0].length),
+    concepts: table(concepts, conceptCount, texts.length),
+    embeddings: table(embeddings, EMBEDDING),
+    bags: { data: bags(texts, count), dims: [count, 2, BUCKETS] },
+  };
+}
+
+/**
+ * Of overlapping proposals the likelier stays, and a whole has an edge over its part.
+ * @type {(boxes: Box[], scores: number[]) => number[]}
+ */
+function distinctIcons(boxes, scores) {
+  const areas = boxes.map(area);
+  const merits = scores.map((score, index) => score * Math.sqrt(Math.sqrt(areas[index])));
+  /** @type {(one: number, other: number) => boolean} */
+  const same = (one, other) => {
+    const smaller = Math.min(areas[one], areas[other]);
+    // A button in the corner of a picture is no part of it.
+    const alike = Math.max(areas[one], areas[other]) < 16 * smaller;
+    return alike && commonArea(boxes[one], boxes[other]) > Math.fround(SAME_ICON * smaller);
+  };
+  /** @type {number[]} */
+  const kept = [];
+  for (const index of [...boxes.keys()].sort((one, other) => merits[other] - merits[one])) {
+    const likely = scores[index] >= LEAST_ICON_SCORE;
+    if (likely && !kept.some((other) => same(index, other))) kept.push(index);
+  }
+  return kept.slice(0, MOST_ICONS);
+}
+
+/** @param {Box} box */
+function area(box) {
+  const [wide, tall] = extents(box);
+  return wide * tall;
+}
+
+/** @type {(one: Box, other: Box) => number} */
+function commonArea(one, other) {
+  const wide = Math.min(one[2], other[2]) - Math.max(one[0], other[0]);
+  const tall = Math.min(one[3], other[3]) - Math.max(one[1], other[1]);
+  return Math.max(wide, 0) * Math.max(tall, 0);
+}

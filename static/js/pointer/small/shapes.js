@@ -1,0 +1,142 @@
+/** What may be icons and input fields: the twin of `pointer/small/shapes.py`. */
+
+import { cropped, extents, pieceBoxes, resized } from "./pictures.js";
+
+/** @import { Box } from "../../screen/view.js" */
+/** @import { Picture, Plane } from "./pictures.js" */
+/** @import { Line } from "./text.js" */
+/** @typedef {{ proposals: Box[], frames: Box[] }} Shapes */
+
+export const CELL = 2;
+export const PASSES = [
+  [20, 1],
+  [20, 3],
+  [20, 7],
+  [64, 1],
+  [64, 3],
+];
+export const LARGEST_PART = 130;
+export const MOST_PROPOSALS = 600;
+export const CROP_SIDE = 32;
+export const CROP_MARGIN = 2;
+
+/** @type {(working: Picture, lines: Line[]) => Shapes} */
+export function findShapes(working, lines) {
+  const contrast = edgeContrast(working);
+  // One character may well be an icon that was read as text.
+  for (const { box } of lines.filter(({ text }) => [...text].length > 1)) erase(contrast, box);
+  let parts = contrast;
+  const found = PASSES.map(([least, reach]) => {
+    if (reach > 1) return pieceBoxes(parts, reach).boxes.map(inPixels);
+    const edges = { ...contrast, data: contrast.data.map((step) => +(step >= least)) };
+    const { boxes, labels } = pieceBoxes(edges);
+    // Rules and panels would join every icon near them.
+    const small = [0, ...boxes.map((box) => +(Math.max(...extents(box)) * CELL <= LARGEST_PART))];
+    parts = { ...edges, data: edges.data.map((_, at) => small[labels[at]]) };
+    return boxes.map(inPixels);
+  });
+  /** @param {Box} box */
+  const bulk = (box) => Math.min(...extents(box), 24);
+  const proposals = found
+    .flat()
+    .filter(fitsAnIcon)
+    .sort((one, other) => bulk(other) - bulk(one) || byEdges(one, other))
+    .filter((box, index, sorted) => index === 0 || byEdges(box, sorted[index - 1]) !== 0);
+  return { proposals: proposals.slice(0, MOST_PROPOSALS), frames: found[0].filter(fitsAFrame) };
+}
+
+/**
+ * The box's ink, whatever its colour: each pixel's distance from the colour of the rim.
+ * @type {(working: Picture, box: Box) => Uint8Array}
+ */
+export function iconCrop(working, [left, top, right, bottom]) {
+  const crop = cropped(working, [
+    Math.max(0, left - CROP_MARGIN),
+    Math.max(0, top - CROP_MARGIN),
+    Math.min(working.width, right + CROP_MARGIN),
+    Math.min(working.height, bottom + CROP_MARGIN),
+  ]);
+  const long = Math.max(crop.width, crop.height);
+  const [width, height] = [crop.width, crop.height].map((side) =>
+    Math.max(2, Math.floor((side * CROP_SIDE + (long >> 1)) / long)),
+  );
+  const small = resized(crop, [width, height]);
+  const [red, green, blue] = rimColour(small);
+  const ink = new Uint8Array(width * height).map((_, at) =>
+    Math.max(
+      Math.abs(small.data[3 * at] - red),
+      Math.abs(small.data[3 * at + 1] - green),
+      Math.abs(small.data[3 * at + 2] - blue),
+    ),
+  );
+  const strongest = ink.reduce((most, level) => Math.max(most, level), 1);
+  const square = new Uint8Array(CROP_SIDE * CROP_SIDE);
+  const corner = ((CROP_SIDE - height) >> 1) * CROP_SIDE + ((CROP_SIDE - width) >> 1);
+  ink.forEach((level, at) => {
+    square[corner + Math.floor(at / width) * CROP_SIDE + (at % width)] = (level * 255) / strongest;
+  });
+  return square;
+}
+
+/**
+ * The median of each channel. Corners count twice.
+ * @param {Picture} picture
+ */
+function rimColour({ data, width, height }) {
+  /** @type {number[]} */
+  const rim = [];
+  for (let x = 0; x < width; x++) rim.push(x, (height - 1) * width + x);
+  for (let y = 0; y < height; y++) rim.push(y * width, y * width + width - 1);
+  return [0, 1, 2].map(
+    (channel) => new Uint8Array(rim.map((at) => data[3 * at + channel])).sort()[rim.length >> 1],
+  );
+}
+
+/**
+ * For each cell, the largest step in any channel from one of its pixels to the one before.
+ * @type {(working: Picture) => Plane}
+ */
+function edgeContrast({ data, width, height }) {
+  const columns = width / CELL;
+  const cells = new Uint8Array((columns * height) / CELL);
+  for (let y = 0; y < height; y++) {
+    const above = y > 0 ? 3 * width : 0;
+    for (let x = 0; x < width; x++) {
+      const before = x > 0 ? 3 : 0;
+      const cell = Math.floor(y / CELL) * columns + Math.floor(x / CELL);
+      for (let at = 3 * (y * width + x), end = at + 3; at < end; at++) {
+        const across = Math.abs(data[at] - data[at - before]);
+        cells[cell] = Math.max(cells[cell], across, Math.abs(data[at] - data[at - above]));
+      }
+    }
+  }
+  return { data: cells, width: columns, height: height / CELL };
+}
+
+/** @type {(contrast: Plane, box: Box) => void} */
+function erase({ data, width }, box) {
+  const [left, top, right, bottom] = box.map((edge) => Math.max(0, Math.trunc(edge / CELL + 0.5)));
+  for (let y = top; y < bottom; y++) data.fill(0, y * width + left, y * width + right);
+}
+
+/** @type {(box: Box) => Box} */
+function inPixels([left, top, right, bottom]) {
+  return [left * CELL, top * CELL, right * CELL, bottom * CELL];
+}
+
+/** @param {Box} box */
+function fitsAnIcon(box) {
+  const [long, short] = [Math.max(...extents(box)), Math.min(...extents(box))];
+  return long >= 10 && long <= 320 && (long <= 2.6 * short || (long <= 48 && short >= 2));
+}
+
+/** @param {Box} box */
+function fitsAFrame(box) {
+  const [wide, tall] = extents(box);
+  return tall >= 20 && tall <= 110 && wide >= 2.6 * tall && wide >= 80;
+}
+
+/** @type {(one: Box, other: Box) => number} */
+function byEdges(one, other) {
+  return one[0] - other[0] || one[1] - other[1] || one[2] - other[2] || one[3] - other[3];
+}

@@ -1,0 +1,142 @@
+/** Finding and reading lines of text: the twin of `pointer/small/text.py`. */
+
+import { cropped, extents, pieceBoxes, resized } from "./pictures.js";
+
+/** @import { Box, Size } from "../../screen/view.js" */
+/** @import { Graph, Tensor } from "./graph.js" */
+/** @import { Picture } from "./pictures.js" */
+/** @typedef {{ box: Box, text: string }} Line */
+/** @typedef {{ text: string, x: number, probability: number }} Character */
+
+export const TEXT_PROBABILITY = 0.3;
+export const LINE_PROBABILITY = 0.5;
+export const GROWTH = 1.6;
+export const MOST_LINES = 400;
+export const LINE_HEIGHT = 48;
+export const WIDEST_LINE = 2400;
+export const LEAST_CONFIDENCE = 0.6;
+export const WIDE_GAP = 1.05;
+const MISREAD_ICON = /^[^0-9A-Za-z]$/u;
+const STRAY_SIGN = /^[^0-9AIa]/u;
+const LEVELS = Float32Array.from({ length: 256 }, (_, byte) => Math.fround(byte / 127.5) - 1);
+
+/** @type {(detector: Graph, working: Picture) => Promise<Box[]>} */
+export async function findLines(detector, working) {
+  const [probabilities] = await detector({ x: networkInput(working) });
+  return lineBoxes(probabilities.data, [working.width, working.height]);
+}
+
+/**
+ * What the recogniser reads: a line of the working picture, cut from the sharper screenshot.
+ * @type {(screenshot: Picture, working: Picture, box: Box) => Picture}
+ */
+export function lineCrop(screenshot, working, [left, top, right, bottom]) {
+  const [across, down] = [screenshot.width / working.width, screenshot.height / working.height];
+  const crop = cropped(screenshot, [
+    Math.floor(left * across),
+    Math.floor(top * down),
+    Math.min(screenshot.width, Math.ceil(right * across)),
+    Math.min(screenshot.height, Math.ceil(bottom * down)),
+  ]);
+  const width = 8 * Math.ceil((LINE_HEIGHT * crop.width) / crop.height / 8);
+  return resized(crop, [Math.min(Math.max(16, width), WIDEST_LINE), LINE_HEIGHT]);
+}
+
+/** @type {(recogniser: Graph, alphabet: string[], crop: Picture, box: Box) => Promise<Line[]>} */
+export async function readLine(recogniser, alphabet, crop, box) {
+  const [steps] = await recogniser({ x: networkInput(crop) });
+  const lines = splitLine(box, charactersOf(steps.data, alphabet, box));
+  return lines.filter(({ text }) => !MISREAD_ICON.test(text));
+}
+
+/** @type {(probabilities: Float32Array, size: Size) => Box[]} */
+function lineBoxes(probabilities, [width, height]) {
+  const data = new Uint8Array(probabilities.length);
+  const least = Math.fround(TEXT_PROBABILITY);
+  for (let at = 0; at < data.length; at++) data[at] = +(probabilities[at] > least);
+  /** @type {Box[]} */
+  const boxes = [];
+  for (const [left, top, right, bottom] of pieceBoxes({ data, width, height }).boxes) {
+    const [wide, tall] = [right - left, bottom - top];
+    let sum = 0;
+    for (let y = top; y < bottom; y++) {
+      for (let x = left; x < right; x++) sum += probabilities[y * width + x];
+    }
+    if (Math.min(wide, tall) < 3 || sum / (wide * tall) < LINE_PROBABILITY) continue;
+    const grow = (GROWTH * wide * tall) / (2 * (wide + tall));
+    boxes.push([
+      Math.max(0, left - grow),
+      Math.max(0, top - grow),
+      Math.min(width, right + grow),
+      Math.min(height, bottom + grow),
+    ]);
+  }
+  return boxes.slice(0, MOST_LINES);
+}
+
+/**
+ * Cut a line at wide gaps, and cut off a lone sign at either end, which is mostly an icon.
+ * @type {(box: Box, characters: Character[]) => Line[]}
+ */
+function splitLine(box, characters) {
+  const inked = characters.flatMap(({ text }, index) => (text === " " ? [] : [index]));
+  if (inked.length === 0) return [];
+  const [, height] = extents(box);
+  const cuts = inked.slice(1).filter((after, place) => {
+    const before = inked[place];
+    const strayFirst = place === 0 && STRAY_SIGN.test(characters[before].text);
+    const strayLast = after === inked.at(-1) && STRAY_SIGN.test(characters[after].text);
+    const wide = characters[after].x - characters[before].x > WIDE_GAP * height;
+    return wide || (after > before + 1 && (strayFirst || strayLast));
+  });
+  return [0, ...cuts].flatMap((start, place) => {
+    const spaced = characters.slice(start, cuts[place]);
+    const part = spaced.filter(({ text }) => text !== " ");
+    const confidence = part.reduce((sum, { probability }) => sum + probability, 0);
+    if (confidence < LEAST_CONFIDENCE * part.length) return [];
+    const [side, margin] = [0.35 * height, 0.08 * height];
+    const left = Math.max(box[0], part[0].x - side);
+    const right = Math.min(box[2], part[part.length - 1].x + side);
+    const text = spaced.map((character) => character.text).join("");
+    return {
+      box: [left, box[1] + margin, right, box[3] - margin],
+      text: text.replace(/^ +| +$/g, ""),
+    };
+  });
+}
+
+/**
+ * Blue, green and red planes, from -1 to 1.
+ * @type {(picture: Picture) => Tensor}
+ */
+function networkInput({ data, width, height }) {
+  const pixels = width * height;
+  const planes = new Float32Array(3 * pixels);
+  for (let plane = 0; plane < 3; plane++) {
+    for (let at = 0; at < pixels; at++) {
+      planes[plane * pixels + at] = LEVELS[data[3 * at + 2 - plane]];
+    }
+  }
+  return { data: planes, dims: [1, 3, height, width] };
+}
+
+/**
+ * Greedy CTC: the best symbol at each step, without blanks and repeats.
+ * @type {(steps: Float32Array, alphabet: string[], box: Box) => Character[]}
+ */
+function charactersOf(steps, alphabet, box) {
+  const count = steps.length / alphabet.length;
+  const characters = [];
+  let previous = 0;
+  for (let step = 0; step < count; step++) {
+    const row = steps.subarray(step * alphabet.length, (step + 1) * alphabet.length);
+    let best = 0;
+    for (let symbol = 1; symbol < row.length; symbol++) if (row[symbol] > row[best]) best = symbol;
+    if (best !== 0 && best !== previous) {
+      const x = box[0] + ((step + 0.5) / count) * (box[2] - box[0]);
+      characters.push({ text: alphabet[best], x, probability: row[best] });
+    }
+    previous = best;
+  }
+  return characters;
+}

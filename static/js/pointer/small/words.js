@@ -1,0 +1,88 @@
+/** Text by meaning, by words and by letters: the twin of `pointer/small/words.py`. */
+
+/** @import { Graph } from "./graph.js" */
+
+export const EMBEDDING = 384;
+export const MOST_TOKENS = 48;
+export const BUCKETS = 4096;
+export const WEAK_WEIGHT = 0.25;
+export const WEAK_WORDS = new Set(
+  `a about access an and at bar be browse button by check choose click display do enter for
+  from go i icon in input into is it item its launch link look me my navigate of on open
+  option page pick please press see select show switch tab tap that the this to turn type up
+  use view visit want with`.split(/\s+/),
+);
+const CRC_POLYNOMIAL = 0xedb88320;
+const utf8 = new TextEncoder();
+
+/**
+ * MiniLM's sentence vector, of one text at a time: its int8 results vary with their batch.
+ * @type {(model: Graph, tokenIds: number[]) => Promise<Float32Array>}
+ */
+export async function sentenceVector(model, tokenIds) {
+  const [ids, dims] = [BigInt64Array.from(tokenIds, BigInt), [1, tokenIds.length]];
+  const [states] = await model({
+    input_ids: { data: ids, dims },
+    attention_mask: { data: ids.map(() => 1n), dims },
+    token_type_ids: { data: ids.map(() => 0n), dims },
+  });
+  const sum = new Float32Array(EMBEDDING);
+  for (let at = 0; at < states.data.length; at++) sum[at % EMBEDDING] += states.data[at];
+  const length = Math.hypot(...sum);
+  return sum.map((value) => value / length);
+}
+
+/**
+ * The instruction without its weak words, if it has others.
+ * @param {string} instruction
+ */
+export function gist(instruction) {
+  const words = wordsOf(instruction);
+  const strong = words.filter((word) => !WEAK_WORDS.has(word));
+  return (strong.length > 0 ? strong : words).join(" ");
+}
+
+/**
+ * (rows, 2, BUCKETS): the weight of each text's words, and of its letter triples.
+ * @param {string[]} texts
+ */
+export function bags(texts, rows = texts.length) {
+  const result = new Float32Array(rows * 2 * BUCKETS);
+  texts.forEach((text, row) => {
+    for (const word of wordsOf(text)) {
+      const weight = WEAK_WORDS.has(word) ? WEAK_WEIGHT : 1;
+      const padded = [...` ${word} `];
+      const triples = [...word].map((_, at) => BUCKETS + bucket(padded.slice(at, at + 3)));
+      for (const place of [bucket(stem(word)), ...triples]) {
+        const at = row * 2 * BUCKETS + place;
+        result[at] = Math.max(result[at], weight);
+      }
+    }
+  });
+  return result;
+}
+
+/** @type {(text: string) => string[]} */
+function wordsOf(text) {
+  return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** @param {string} word */
+function stem(word) {
+  return [...([...word].length > 3 ? word.replace(/s$/, "") : word)].slice(0, 6);
+}
+
+/**
+ * By CRC-32.
+ * @param {string[]} letters
+ */
+function bucket(letters) {
+  let remainder = ~0;
+  for (const byte of utf8.encode(letters.join(""))) {
+    remainder ^= byte;
+    for (let bit = 0; bit < 8; bit++) {
+      remainder = (remainder >>> 1) ^ (remainder & 1 ? CRC_POLYNOMIAL : 0);
+    }
+  }
+  return (~remainder >>> 0) % BUCKETS;
+}

@@ -1,0 +1,85 @@
+/** Which worker runs which model, and how a screenshot's work is spread over them. */
+
+import { Pool } from "./pool.js";
+
+/** @import { Picture } from "./small/pictures.js" */
+/** @typedef {(doing: string, share?: number) => void} Progress */
+/** @typedef {{ texts: number, icons: number, fields: number }} Counts */
+
+const MOST_WORKERS = 4;
+const GIGABYTES_PER_WORKER = 2;
+const ICONS_PER_JOB = 32;
+const FINDER = 0;
+const SHARED_ROLES = ["recogniser", "icons"];
+const ANSWERING_ROLES = ["embedder", "evidence", "matcher", "head", "verifier"];
+
+/** @param {Record<string, Blob>} files */
+export async function startWorkers(files) {
+  // Not every browser tells its memory.
+  const { deviceMemory = 4 } = /** @type {{ deviceMemory?: number }} */ (navigator);
+  const affordable = Math.ceil(deviceMemory / GIGABYTES_PER_WORKER);
+  const size = Math.min(navigator.hardwareConcurrency || 1, affordable, MOST_WORKERS);
+  const pool = new Pool(files.worker, size);
+  const loading = Array.from({ length: size }, (_, worker) => {
+    const roles = [...SHARED_ROLES];
+    if (worker === FINDER) roles.push("detector");
+    if (worker === answerer(pool)) roles.push(...ANSWERING_ROLES);
+    return pool.run("load", [files, roles], { worker });
+  });
+  await Promise.all(loading);
+  return pool;
+}
+
+/**
+ * The worker that keeps the screen, and answers instructions on it.
+ * @param {Pool} pool
+ */
+export function answerer(pool) {
+  return pool.size - 1;
+}
+
+/**
+ * The costly part, done once for all instructions on a screenshot.
+ * @param {Pool} pool
+ * @param {Picture} screenshot
+ * @param {AbortSignal} signal
+ * @param {Progress} report
+ * @returns {Promise<Counts>}
+ */
+export async function encode(pool, screenshot, signal, report) {
+  const [anywhere, atAnswerer] = [{ signal }, { signal, worker: answerer(pool) }];
+  report("Finding the text");
+  const { working, found } = await pool.run("findLines", [screenshot], { signal, worker: FINDER });
+
+  const reading = found.map((line) => pool.run("readLine", [line], anywhere));
+  const lines = (await allCounted(reading, (share) => report("Reading the text", share))).flat();
+
+  async function lookAtShapes() {
+    const { shapes, crops } = await pool.run("findShapes", [working, lines], anywhere);
+    const sorting = [];
+    for (let start = 0; start < crops.length; start += ICONS_PER_JOB) {
+      const batch = crops.slice(start, start + ICONS_PER_JOB);
+      sorting.push(pool.run("classifyIcons", [batch], anywhere));
+    }
+    const classes = await allCounted(sorting, (share) => report("Looking at the icons", share));
+    return { shapes, classes: classes.flat() };
+  }
+
+  const texts = [...new Set(lines.map(({ text }) => text))];
+  const [{ shapes, classes }, vectors] = await Promise.all([
+    lookAtShapes(),
+    Promise.all(texts.map((text) => pool.run("embed", [text], atAnswerer))),
+  ]);
+  const embeddings = lines.map(({ text }) => vectors[texts.indexOf(text)]);
+  return pool.run(
+    "keepScreen",
+    [{ size: [working.width, working.height], lines, shapes, classes }, embeddings],
+    atAnswerer,
+  );
+}
+
+/** @type {<T>(jobs: Promise<T>[], onShare: (share: number) => void) => Promise<T[]>} */
+function allCounted(jobs, onShare) {
+  let done = 0;
+  return Promise.all(jobs.map((job) => job.finally(() => onShare(++done / jobs.length))));
+}

@@ -1,0 +1,78 @@
+/** For `test_pointer_twins.py`: runs the named job on the JSON at stdin, and prints its result. */
+
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import * as readouts from "../../static/js/pointer/readouts.js";
+import * as elements from "../../static/js/pointer/small/elements.js";
+import { metadataOf } from "../../static/js/pointer/small/graph.js";
+import * as pictures from "../../static/js/pointer/small/pictures.js";
+import * as shapes from "../../static/js/pointer/small/shapes.js";
+import * as text from "../../static/js/pointer/small/text.js";
+import { createTokenizer } from "../../static/js/pointer/small/tokenizer.js";
+import * as words from "../../static/js/pointer/small/words.js";
+
+const hash = (array) => createHash("sha256").update(array).digest("hex");
+const bytes = (base64) => new Uint8Array(Buffer.from(base64, "base64"));
+const floats = (base64) => new Float32Array(bytes(base64).buffer);
+const picture = ({ data, size: [width, height] }) => ({ data: bytes(data), width, height });
+
+const jobs = {
+  constants() {
+    const modules = Object.entries({ readouts, elements, pictures, shapes, text, words });
+    return modules.flatMap(([module, exported]) =>
+      Object.entries(exported)
+        .filter(([, value]) => typeof value !== "function")
+        .map(([name, value]) => [module, name, value instanceof Set ? [...value] : value]),
+    );
+  },
+
+  resize: (cases) => cases.map(([from, size]) => hash(pictures.resized(picture(from), size).data)),
+
+  words({ tokenizer, texts }) {
+    const tokenIds = createTokenizer(JSON.parse(readFileSync(tokenizer, "utf8")));
+    return texts.map((each) => [tokenIds(each), words.gist(each), hash(words.bags([each]))]);
+  },
+
+  candidates: (cases) =>
+    cases.map(({ shares, places, grid }) =>
+      readouts
+        .verifierCandidates(readouts.paint(shares, places, grid), grid)
+        .map(({ point, probability }) => [...point, probability]),
+    ),
+
+  /** The graphs give what they gave in Python, and what they are fed is hashed. */
+  async encode({ screenshot: source, recogniser, probabilities, readings, classes }) {
+    const fed = [];
+    const replaying = (data) => async (inputs) => {
+      fed.push(hash(inputs.x.data));
+      return [{ data }];
+    };
+    const alphabet = ["", ...metadataOf(readFileSync(recogniser)).character.split("\n"), " "];
+    const screenshot = picture(source);
+    const size = pictures.workingSize(source.size);
+    const working = pictures.resized(screenshot, size);
+    const lines = [];
+    for (const box of await text.findLines(replaying(floats(probabilities)), working)) {
+      const best = readings.shift();
+      const steps = new Float32Array(best.length * alphabet.length);
+      for (const [step, [symbol, probability]] of best.entries()) {
+        steps[step * alphabet.length + symbol] = probability;
+      }
+      const crop = text.lineCrop(screenshot, working, box);
+      lines.push(...(await text.readLine(replaying(steps), alphabet, crop, box)));
+    }
+    const found = shapes.findShapes(working, lines);
+    fed.push(hash(Buffer.concat(found.proposals.map((box) => shapes.iconCrop(working, box)))));
+    const rows = classes.map(floats);
+    const gathered = elements.gatherElements(size, lines, found, rows);
+    const inputs = Object.entries(elements.screenInputs(gathered, [], rows[0].length - 1));
+    return {
+      fed,
+      texts: gathered.texts,
+      places: elements.placesOf(gathered),
+      inputs: Object.fromEntries(inputs.map(([name, { data }]) => [name, hash(data)])),
+    };
+  },
+};
+
+console.log(JSON.stringify(await jobs[process.argv[2]](JSON.parse(readFileSync(0, "utf8")))));
