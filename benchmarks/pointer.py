@@ -28,7 +28,7 @@ from site_builder.studies.pointer import trained_pointer
 
 DEV = ROOT.parent / "shared" / "screenspot" / "dev"
 TIMED_EVERY = 5
-BORROWED_PER_CASE = 3
+BORROWED_PER_CASE = 10
 
 
 def main() -> None:
