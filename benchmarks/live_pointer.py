@@ -8,6 +8,7 @@ import re
 import sys
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean, median
@@ -64,8 +65,11 @@ class Memory(Thread):
         self.peak, self.stopped = 0.0, Event()
 
     def megabytes(self) -> float:
-        texts = (file.read_text() for file in self.files if file.exists())
-        return sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in texts) * 1024 / 1e6
+        kibibytes = 0
+        for file in self.files:
+            with suppress(FileNotFoundError, ProcessLookupError):  # Idle processes end.
+                kibibytes += int(re.search(r"Pss: +(\d+)", file.read_text())[1])
+        return kibibytes * 1024 / 1e6
 
     def run(self) -> None:
         while not self.stopped.wait(0.5):

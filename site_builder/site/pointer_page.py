@@ -38,7 +38,7 @@ def pointer_page(apps: Report, artifacts: Path, context: dict[str, Any]) -> Page
     return Page(
         PATH,
         "pointer",
-        "Try it live",
+        "Live",
         script="pointer.js",
         context=context
         | {

@@ -14,8 +14,8 @@ import { readTiles } from "../upload/tiles.js";
  * @property {(signal: AbortSignal) => Promise<Picture>} pixels
  */
 
-/** An 8K display has 33. The page holds several copies of the pixels, beside the models. */
-const MOST_MEGAPIXELS = 36;
+/** A 5K display has 15. The page holds several copies of the pixels, beside the models. */
+const MOST_MEGAPIXELS = 16;
 
 /** @type {(sample: Omit<Screenshot, "pixels">) => Screenshot} */
 export function sampleScreenshot({ address, size, description }) {

@@ -51,8 +51,11 @@ export async function encode(pool, screenshot, signal, report) {
   report("Finding the text");
   const { working, found } = await pool.run("findLines", [screenshot], { signal, worker: FINDER });
 
-  const reading = found.map((line) => pool.run("readLine", [line], anywhere));
-  const lines = (await allCounted(reading, (share) => report("Reading the text", share))).flat();
+  // The widest first, so that no worker is left alone with a long line at the end.
+  const queue = found.toSorted((one, other) => other.crop.width - one.crop.width);
+  const reading = queue.map((line) => pool.run("readLine", [line], anywhere));
+  const read = await allCounted(reading, (share) => report("Reading the text", share));
+  const lines = found.flatMap((line) => read[queue.indexOf(line)]);
 
   async function lookAtShapes() {
     const { shapes, crops } = await pool.run("findShapes", [working, lines], anywhere);
