@@ -10,7 +10,6 @@ from onnx import TensorProto, helper, numpy_helper
 
 from site_builder.arrows.cards import ACTIONS, PIXELS
 from site_builder.arrows.mlp import Mlp
-from site_builder.arrows.mlp_results import WEIGHTS
 from site_builder.arrows.timing import describe_machine
 from site_builder.checks.browser import chromium
 from site_builder.resources import ARTIFACTS, ROOT
@@ -18,6 +17,7 @@ from site_builder.site.server import serving
 from site_builder.storage import compact_json
 from site_builder.studies.arrow_mlp import ArrowMlpStudy
 from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import WEIGHTS
 
 PLAN = {"warmUps": 10, "rounds": 41}
 TARGETS = {"nested arrays, for": 4, "nested arrays, reduce": 4, "onnxruntime-web": 2}

@@ -24,7 +24,16 @@ def npm_package(name: str, version: str) -> Path:
             tarfile.open(_pack(f"{name}@{version}", Path(scratch))) as archive,
             staged_folder(folder) as staging,
         ):
-            archive.extractall(staging, filter="data")
+            # Plain files only, by hand: `extractall` has no safe mode before Python 3.11.4.
+            for member in archive:
+                path = (staging / member.name).resolve()
+                if (
+                    member.isfile()
+                    and path.is_relative_to(staging.resolve())
+                    and (file := archive.extractfile(member))
+                ):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(file.read())
     return folder / "package"
 
 

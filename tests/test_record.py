@@ -14,11 +14,13 @@ from site_builder.pointer.cases import read_cases
 from site_builder.pointer.recorder import record
 from site_builder.pointer.small.pretrained import pretrained_files
 from site_builder.resources import ARTIFACTS
-from site_builder.runs.folder import read_run
+from site_builder.runs.folder import read_run, run_files
 from site_builder.runs.logs.reading import LogOptions
+from site_builder.site.report_pages import build_report
+from site_builder.storage import sha256
 from site_builder.studies.open_apps import open_apps_run
 from site_builder.studies.pointer import trained_pointer
-from tests.made_runs import files_of
+from tests.made_runs import files_of, made_case, made_run, picture_bytes
 
 TARGETS = {
     "open the downloads": [30, 90, 200, 125],
@@ -169,3 +171,54 @@ def test_the_weights_fit_a_browser_and_name_no_path(pretrained):
     assert trained < 10e6
     assert trained + sum(file.stat().st_size for file in pretrained.iterdir()) < 65e6
     assert not any(b"site_builder" in graph or b"site-packages" in graph for graph in graphs)
+
+
+def test_a_truncated_screenshot_or_one_too_small_for_its_target_is_found_first(cases):
+    images = cases.parent / "images"
+    (images / "a.png").write_bytes((images / "a.png").read_bytes()[:-200])
+    Image.new("RGB", (100, 100)).save(images / "b.png")
+    with pytest.raises(InputError, match=r"a\.png could not be read.*b\.png did not have the size"):
+        read(cases)
+
+
+def test_a_logs_own_clicks_are_not_questioned(cases):
+    row = {"image": "a.png", "instruction": "x", "box": [30, 90, 200, 125], "click": [0.1, 0.27]}
+    cases.write_text(json.dumps(row))
+    assert read(cases)[0].cases[0].target == (30, 90, 200, 125)
+
+
+def test_other_screenshots_make_another_list_of_cases(cases):
+    before = read(cases)[0].about
+    Image.new("RGB", (640, 400)).save(cases.parent / "images/b.png")
+    assert read(cases)[0].about != before
+
+
+def test_a_notice_beside_the_cases_travels_with_them():
+    folder = ARTIFACTS / "open-apps"
+    run, _ = read_cases(folder / "cases.jsonl", folder / "images", LogOptions())
+    assert "model-labelled" in run.notices["NOTICE.txt"]
+
+
+def save_with_pictures(folder, pictures):
+    cases = [
+        made_case(name, image=name, sha256=sha256(content)) for name, content in pictures.items()
+    ]
+    files = run_files(made_run(cases)) | {f"images/{name}": each for name, each in pictures.items()}
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def test_screenshots_of_one_name_stay_apart(tmp_path):
+    red, blue = picture_bytes(colour="red"), picture_bytes(colour="blue")
+    run, files = read_cases(
+        save_with_pictures(tmp_path / "run", {"a/1.png": red, "b/1.png": blue}), None, LogOptions()
+    )
+    assert [files[case.image].read_bytes() for case in run.cases] == [red, blue]
+
+    runs = [
+        read_run(save_with_pictures(tmp_path / name, {"1.png": each}))
+        for name, each in (("a", red), ("b", blue))
+    ]
+    assert build_report(runs, tmp_path / "site").warnings == []

@@ -11,11 +11,6 @@ from site_builder.arrows.cards import ACTIONS, Action
 from site_builder.arrows.epochs import History
 from site_builder.storage import Record, Sha256
 
-PREDICTIONS = "predictions.json"
-SUMMARY = "summary.json"
-TIMINGS = "timings.json"
-WEIGHTS = "weights.safetensors"
-
 Method = Literal["model", "control"]
 METHODS: tuple[Method, ...] = ("model", "control")
 

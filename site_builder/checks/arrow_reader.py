@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from playwright.sync_api import Page
 
-from site_builder.arrows.mlp_results import PREDICTIONS, WEIGHTS
 from site_builder.arrows.reader.generator.samples import sample
 from site_builder.arrows.reader.network import Network
 from site_builder.arrows.reader.normalise import normalise
@@ -20,6 +19,7 @@ from site_builder.storage import read_record
 from site_builder.studies.arrow_reader import ArrowReaderStudy
 from site_builder.studies.saved_reader import SavedReader
 from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import PREDICTIONS, WEIGHTS
 
 UPLOADS = 8
 READ_VIEWS = """(reading, views) => views.map((view) => (

@@ -11,7 +11,7 @@ from playwright.sync_api import Page, TimeoutError
 
 from site_builder.arrows.cards import ACTIONS, SIDE, card_png, render_card
 from site_builder.arrows.mlp_protocol import EVALUATED, MlpParameters
-from site_builder.arrows.mlp_results import PREDICTIONS, Prediction, Predictions
+from site_builder.arrows.mlp_results import Prediction, Predictions
 from site_builder.checks.arrow_reader import verify_reader
 from site_builder.checks.arrow_steps import (
     PATIENCE_MS,
@@ -27,6 +27,7 @@ from site_builder.checks.failure import CheckError, require
 from site_builder.storage import read_record, sha256
 from site_builder.studies.arrow_mlp import ArrowMlpStudy
 from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import PREDICTIONS
 
 NO_FIRST_ANSWER = "The arrow page shows no answer to its first sample."
 KEEP_OUTCOMES = """(report) => report.addEventListener("evaluated", ({ detail }) => {

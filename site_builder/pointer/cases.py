@@ -1,16 +1,26 @@
 """The cases to record, and their screenshots, checked before any model is loaded."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from site_builder.errors import InputError, first_few
+from site_builder.runs.folder import read_notices
 from site_builder.runs.image_folder import ImageFolder
 from site_builder.runs.logs.reading import LogOptions, read_any
-from site_builder.runs.model import Provenance, Run
-from site_builder.runs.paths import file_name
+from site_builder.runs.model import Case, Provenance, Run
+from site_builder.runs.paths import file_name, shortest_ends
 from site_builder.runs.privacy import with_clean_text
-from site_builder.runs.screenshots import Problem, Wanted, load_screenshot
+from site_builder.runs.screenshots import Problem, Screenshot, Wanted, load_screenshot
 from site_builder.runs.sources import locate_screenshots
+from site_builder.storage import compact_json, sha256
+
+NOTICE = "NOTICE.txt"
+PREFACE = (
+    "The cases and screenshots come from an earlier run, whose notice follows. "
+    "The measurements are new.\n\n"
+)
 
 
 def read_cases(
@@ -20,41 +30,65 @@ def read_cases(
     folder = ImageFolder(images) if images else None
     run = with_clean_text(read_any(path, options, folder, needs_clicks=False))
     sources, hint = locate_screenshots(run, folder, offline=False)
-    problems = {}
-    for wanted in dict.fromkeys(map(Wanted.by, run.cases)):
-        source = sources.get(wanted.name, Problem.MISSING)
-        loaded = source if isinstance(source, Problem) else load_screenshot(source)
-        if problem := loaded if isinstance(loaded, Problem) else loaded.contradicts(wanted):
-            problems[wanted.name] = f"{file_name(wanted.name)} {problem.value}"
-    usable = [case for case in run.cases if case.image not in problems]
-    if not usable or (problems and not skip_missing):
+    files = {name: source for name, source in sources.items() if isinstance(source, Path)}
+    # A run is for sharing, so it names a screenshot by its place under --images and no more.
+    names = (
+        {name: folder.relative(file) for name, file in files.items()}
+        if folder
+        else shortest_ends(files)
+    )
+
+    groups = defaultdict(list)
+    for case in run.cases:
+        groups[Wanted.by(case)].append(case)
+    found, problems = {}, []
+    for wanted, group in groups.items():
+        screenshot = _checked(sources.get(wanted.name, Problem.MISSING), wanted, group)
+        if isinstance(screenshot, Problem):
+            problems.append(f"{file_name(wanted.name)} {screenshot.value}")
+        else:
+            found[wanted] = {
+                "image": names[wanted.name],
+                "sha256": screenshot.sha256,
+                "size": screenshot.size,
+            }
+    if not found or (problems and not skip_missing):
         raise InputError(
-            f"{len(problems):,} of the screenshots cannot be used: {first_few(problems.values())}. "
+            f"{len(problems):,} of the screenshots cannot be used: {first_few(problems)}. "
             + (hint or "Check --images, or pass --skip-missing to leave their cases out.")
         )
 
-    files = {name: source for name, source in sources.items() if isinstance(source, Path)}
-    # A run is for sharing, so it names a screenshot by its place under --images and no more.
-    names = {
-        name: folder.relative(file) if folder else file_name(name) for name, file in files.items()
-    }
-    cases = tuple(case.model_copy(update={"image": names[case.image]}) for case in usable)
+    cases = tuple(
+        c.model_copy(update=found[Wanted.by(c)]) for c in run.cases if Wanted.by(c) in found
+    )
+    about = run.about.model_copy(update={"provenance": _provenance(run, cases)})
+    usable = replace(run, about=about, cases=cases, notices=_notices(run, path))
+    return usable, {names[name]: file for name, file in files.items()}
+
+
+def _checked(source: Path | Problem, wanted: Wanted, cases: Sequence[Case]) -> Screenshot | Problem:
+    screenshot = source if isinstance(source, Problem) else load_screenshot(source)
+    if isinstance(screenshot, Problem):
+        return screenshot
+    problem = screenshot.contradicts(wanted, (case.target for case in cases if case.target))
+    return problem or (screenshot if screenshot.is_whole() else Problem.UNREADABLE)
+
+
+def _provenance(run: Run, cases: Sequence[Case]) -> Provenance:
     origin, left_out = run.about.provenance, len(run.cases) - len(cases)
-    provenance = Provenance(
+    labels = [(case.id, case.sha256, case.instruction, case.target) for case in cases]
+    return Provenance(
         dataset=origin.dataset or run.about.name,
         dataset_revision=origin.dataset_revision,
+        # Of the whole list, so that shards of different lists never pass for one run.
+        settings={"cases_digest": sha256(compact_json(labels).encode())[:16]},
         notes=f"Left out for want of a screenshot: {left_out:,} cases." if left_out else None,
     )
-    about = run.about.model_copy(update={"provenance": provenance})
-    return replace(run, about=about, cases=cases, notices=_credited(run)), {
-        names[name]: file for name, file in files.items()
-    }
 
 
-def _credited(run: Run) -> dict[str, str]:
+def _notices(run: Run, path: Path) -> dict[str, str]:
     """An earlier run's notices still cover the cases, but its words on measurements do not."""
-    preface = "The cases and screenshots come from an earlier run, whose notice follows. "
-    preface += "The measurements are new.\n\n"
-    return {
-        name: preface + text if name == "NOTICE.txt" else text for name, text in run.notices.items()
-    }
+    if NOTICE in run.notices:
+        return run.notices | {NOTICE: PREFACE + run.notices[NOTICE]}
+    beside_a_list = path.is_file() and (path.parent / NOTICE).exists()
+    return read_notices(path.parent) if beside_a_list else run.notices

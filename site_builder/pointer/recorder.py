@@ -14,7 +14,13 @@ from site_builder.pointer.journal import Journal
 from site_builder.pointer.method import Answer, Pointer
 from site_builder.progress import with_progress
 from site_builder.runs.model import About, Candidate, Case, Grid, Point, Run
-from site_builder.runs.screenshots import DECODING_ERRORS, Problem, Screenshot, load_screenshot
+from site_builder.runs.screenshots import (
+    DECODING_ERRORS,
+    Problem,
+    Screenshot,
+    Wanted,
+    load_screenshot,
+)
 
 FAINTEST_SAVED = 1e-6
 
@@ -24,6 +30,7 @@ def record(
 ) -> Run:
     """`files` holds each case's screenshot. What `out` already holds of this recording is kept."""
     provenance = cases.about.provenance.model_dump(exclude_defaults=True)
+    provenance["settings"] = pointer.provenance.settings | cases.about.provenance.settings
     about = About(
         name=name or f"{pointer.name} on {provenance['dataset']}",
         provenance=pointer.provenance.model_copy(update=provenance),
@@ -49,6 +56,8 @@ def _answer_all(pointer: Pointer[Any], path: Path, cases: Sequence[Case]) -> Ite
     screenshot = load_screenshot(path)
     if isinstance(screenshot, Problem):
         raise InputError(f"The screenshot {path} {screenshot.value}.")
+    if problem := screenshot.contradicts(Wanted.by(cases[0])):
+        raise InputError(f"The screenshot {path} has just changed: it {problem.value}.")
     start = time.perf_counter()
     try:
         image = screenshot.decode()

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from pydantic import model_validator
 
 from site_builder.runs.model import Box, Point
 from site_builder.storage import Record
@@ -37,6 +39,15 @@ class Split(Record):
     questions: tuple[Question, ...]
     attempts: dict[str, tuple[Attempt, ...]]
     """By variant."""
+
+    @model_validator(mode="after")
+    def _every_question_has_its_attempts(self) -> Self:
+        if SHIPPED not in self.attempts:
+            raise ValueError(f"the attempts of the variant {SHIPPED} are missing")
+        for variant, attempts in self.attempts.items():
+            if len(attempts) != len(self.questions):
+                raise ValueError(f"{variant} has {len(attempts)} attempts, not one a question")
+        return self
 
     def pairs(self, variant: str) -> list[tuple[Question, Attempt]]:
         return list(zip(self.questions, self.attempts[variant], strict=True))

@@ -67,6 +67,17 @@ class Screenshot:
         )
         return Problem.WRONG_SIZE if off_screen or wanted.size not in (None, self.size) else None
 
+    def is_whole(self) -> bool:
+        """A PNG's checksums tell, much sooner than decoding would."""
+        try:
+            if self.suffix == ".png":
+                _open(io.BytesIO(self.content)).verify()
+            else:
+                self.decode()
+        except DECODING_ERRORS:
+            return False
+        return True
+
     def decode(self) -> Image.Image:
         """Raises one of DECODING_ERRORS if the file is damaged beyond its header."""
         image = _open(io.BytesIO(self.content))

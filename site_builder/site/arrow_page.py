@@ -9,22 +9,14 @@ from site_builder.analysis.accuracy import Tally
 from site_builder.arrows.cards import ACTIONS, Style, card_png, render_card
 from site_builder.arrows.mlp import EXPORTED_DECIMALS, Mlp
 from site_builder.arrows.mlp_protocol import EVALUATED, MlpParameters
-from site_builder.arrows.mlp_results import (
-    PREDICTIONS,
-    SUMMARY,
-    TIMINGS,
-    WEIGHTS,
-    Prediction,
-    Predictions,
-    Summary,
-    Timings,
-)
+from site_builder.arrows.mlp_results import Prediction, Predictions, Summary, Timings
 from site_builder.site.arrow_reader import publish_reader, publish_samples
 from site_builder.site.pages import Page, publish_study
 from site_builder.site.writer import SiteWriter
 from site_builder.storage import compact_json, read_record
 from site_builder.studies.arrow_mlp import ArrowMlpStudy
 from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import PREDICTIONS, SUMMARY, TIMINGS, WEIGHTS
 
 SPLIT_TITLES = {"test": "Filled cards", "stress": "Outline cards"}
 MISSES_SHOWN = 4

@@ -10,7 +10,6 @@ from PIL import Image
 
 from site_builder.analysis.accuracy import Tally
 from site_builder.arrows.cards import ACTIONS
-from site_builder.arrows.mlp_results import PREDICTIONS, SUMMARY, TIMINGS, WEIGHTS
 from site_builder.arrows.reader.network import ANSWERS, Answer, Network
 from site_builder.arrows.reader.normalise import SIDE
 from site_builder.arrows.reader.results import Prediction, Predictions, Summary, Timings, Views
@@ -20,6 +19,7 @@ from site_builder.site.writer import SiteWriter
 from site_builder.storage import compact_json, read_record
 from site_builder.studies.arrow_reader import ArrowReaderStudy
 from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import PREDICTIONS, SUMMARY, TIMINGS, WEIGHTS
 
 TEASER_CANDIDATES = 12
 SAMPLES: dict[str, tuple[str, Answer]] = {

@@ -62,10 +62,11 @@ def build_site(
             "pointer": pointer_figures(writer, artifacts),
         }
         live = pointer_page(apps, artifacts, context)
+        context["live"] = live
         small = [*filter(None, [live]), *report_pages(apps)]
         replay = [*report_pages(report), review_page(run, results, review_files)]
         pages = [
-            home_page(report, apps, context | {"live": live}),
+            home_page(report, apps, context),
             *(replace(page, section="GUI-Actor") for page in replay),
             *(replace(page, section="Small pointer") for page in small),
             arrows,
@@ -77,6 +78,7 @@ def build_site(
 
 
 def _apps_report(writer: SiteWriter, artifacts: Path) -> Report:
+    """Never compact: the screenshots are small, and the live pointer reads them as samples."""
     run = open_apps_run(artifacts)
     gallery, _ = gather_screenshots(writer, [run], None, offline=True, compact=False)
     return Report(writer, run.about.name, Lineup([run]), gallery, prefix="apps-")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PIL import Image
 
 from site_builder.runs.model import Box, Size
+from site_builder.runs.transparency import on_white
 
 CROP_ASPECT = 3 / 2
 LEAST_CROP_WIDTH = 240
@@ -48,8 +49,6 @@ def overview_jpeg(image: Image.Image) -> bytes:
 
 
 def _jpeg(image: Image.Image, quality: int, subsampling: int) -> bytes:
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     file = io.BytesIO()
-    image.convert("RGB").save(file, "JPEG", quality=quality, subsampling=subsampling)
+    on_white(image).save(file, "JPEG", quality=quality, subsampling=subsampling)
     return file.getvalue()

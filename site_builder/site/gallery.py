@@ -22,7 +22,7 @@ from site_builder.runs.screenshots import (
     Wanted,
     load_screenshot,
 )
-from site_builder.runs.sources import Sources, locate_screenshots
+from site_builder.runs.sources import locate_screenshots
 from site_builder.site.derived import Region, crop_jpeg, crop_region, overview_jpeg
 from site_builder.site.writer import SiteWriter
 
@@ -74,19 +74,25 @@ def gather_screenshots(
     """Publish all that can be shown. The warnings account for the rest."""
     folder = ImageFolder(images) if images else None
     located = [locate_screenshots(run, folder, offline) for run in runs]
-    sources = {name: source for found, _ in located for name, source in found.items()}
+    # By hash as well as name: two run folders may each hold their own picture under one name.
+    sources = {
+        Wanted.by(case): found[case.image]
+        for run, (found, _) in zip(runs, located, strict=True)
+        for case in run.cases
+        if case.image in found
+    }
     gallery = _publish_all(writer, (case for run in runs for case in run.cases), sources, compact)
     problems, hints = gallery.problems(), dict.fromkeys(hint for _, hint in located if hint)
     return gallery, [*problems, *hints] if problems else []
 
 
 def _publish_all(
-    writer: SiteWriter, cases: Iterable[Case], sources: Sources, compact: bool
+    writer: SiteWriter, cases: Iterable[Case], sources: dict[Wanted, Path | Problem], compact: bool
 ) -> Gallery:
     entries: dict[Wanted, Picture | Problem] = {}
     claims: dict[Path, dict[Wanted, list[Box]]] = defaultdict(lambda: defaultdict(list))
     for case in cases:
-        source = sources.get(case.image, Problem.MISSING)
+        source = sources.get(Wanted.by(case), Problem.MISSING)
         # Also keeps the cases' order, in which problems are reported.
         entries[Wanted.by(case)] = source if isinstance(source, Problem) else Problem.MISSING
         if isinstance(source, Path):

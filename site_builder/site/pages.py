@@ -14,7 +14,7 @@ from markupsafe import Markup
 from site_builder.resources import STATIC, TEMPLATES
 from site_builder.site.scripts import bundle, data_script
 from site_builder.site.writer import SiteWriter
-from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.sealing import RECEIPT_FILE, StudyFolder
 
 STANDALONE_CHART = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="720" font-family="sans-serif" font-size="13"'
@@ -61,7 +61,7 @@ def write_pages(writer: SiteWriter, title: str, pages: Sequence[Page]) -> None:
 
 def publish_study(writer: SiteWriter, folder: StudyFolder[Any], only: str = "") -> dict[str, str]:
     """Copy a study's verified files into the site. Returns each one's address, by file name."""
-    names = [*folder.verify_results().files, "receipt.json"]
+    names = [*folder.verify_results().files, RECEIPT_FILE]
     files = [folder.protocol_file, *(folder.results / name for name in names)]
     return {
         file.name: writer.file(f"data/{folder.study.name}/{file.name}", file.read_bytes())

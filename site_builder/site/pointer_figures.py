@@ -8,9 +8,10 @@ from site_builder.pointer.small.pretrained import PARTS
 from site_builder.site.pages import publish_study
 from site_builder.site.writer import SiteWriter
 from site_builder.storage import read_record
-from site_builder.studies.pointer import PointerStudy, trained_pointer
-from site_builder.studies.pointer_icons import SUMMARY, IconSummary, PointerIconsStudy
+from site_builder.studies.pointer import ICONS, PointerStudy, trained_pointer
+from site_builder.studies.pointer_icons import IconSummary
 from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import SUMMARY
 
 
 def pointer_figures(writer: SiteWriter, artifacts: Path) -> dict[str, Any]:
@@ -22,7 +23,7 @@ def pointer_figures(writer: SiteWriter, artifacts: Path) -> dict[str, Any]:
         "files": publish_study(writer, study, only=".json"),
         "parameters": study.parameters(),
         "summary": summary,
-        "icons": read_record(IconSummary, artifacts / PointerIconsStudy.name / "results" / SUMMARY),
+        "icons": read_record(IconSummary, artifacts / ICONS / SUMMARY),
         "megabytes": round(size / 1e6),
         "ablations": [(label, *summary.hits[key].values()) for key, label in VARIANTS.items()],
     }

@@ -3,6 +3,7 @@
 from site_builder.analysis.accuracy import error_rate_bound
 from site_builder.runs.model import Run
 from site_builder.site.axes import Axis
+from site_builder.site.cutoffs_page import COUNT_COLUMNS
 from site_builder.site.pages import Page
 from site_builder.studies.review import ReviewResults
 
@@ -22,6 +23,7 @@ def review_page(run: Run, results: ReviewResults, files: dict[str, str]) -> Page
             "run": run,
             "results": results,
             "files": files,
+            "count_columns": COUNT_COLUMNS,
             "axes": {name: Axis.covering(0, max(values)) for name, values in scores.items()},
             "clicks": clicks,
             "error_bound": error_rate_bound(leading.wrong, clicks),

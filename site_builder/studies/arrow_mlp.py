@@ -14,10 +14,6 @@ from site_builder.arrows.mlp import Mlp
 from site_builder.arrows.mlp_protocol import EVALUATED, MlpParameters
 from site_builder.arrows.mlp_results import (
     METHODS,
-    PREDICTIONS,
-    SUMMARY,
-    TIMINGS,
-    WEIGHTS,
     Prediction,
     Predictions,
     Summary,
@@ -28,7 +24,7 @@ from site_builder.arrows.timing import alternating_passes, describe_machine
 from site_builder.progress import with_progress
 from site_builder.storage import read_record, sha256, write_json
 from site_builder.studies.history import audit_history, save_history
-from site_builder.studies.study import Study, expect_same
+from site_builder.studies.study import PREDICTIONS, SUMMARY, TIMINGS, WEIGHTS, Study, expect_same
 
 
 class ArrowMlpStudy(Study[MlpParameters]):

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from site_builder.arrows.epochs import score_epochs
-from site_builder.arrows.mlp_results import PREDICTIONS, SUMMARY, TIMINGS, WEIGHTS
 from site_builder.arrows.reader.network import ANSWERS, Network
 from site_builder.arrows.reader.protocol import ReaderParameters
 from site_builder.arrows.reader.resample import Bytes, Floats
@@ -25,7 +24,7 @@ from site_builder.arrows.timing import describe_machine
 from site_builder.progress import with_progress
 from site_builder.storage import read_record, sha256, write_json
 from site_builder.studies.history import audit_history, save_history
-from site_builder.studies.study import Study, expect_same
+from site_builder.studies.study import PREDICTIONS, SUMMARY, TIMINGS, WEIGHTS, Study, expect_same
 
 
 class ArrowReaderStudy(Study[ReaderParameters]):

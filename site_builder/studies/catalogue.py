@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from site_builder.errors import DamagedError, InputError
+from site_builder.errors import InputError, SiteBuilderError
 from site_builder.resources import ARTIFACTS
 from site_builder.storage import read_record
 from site_builder.studies.arrow_mlp import ArrowMlpStudy
@@ -37,7 +37,10 @@ def audit_folder(path: Path) -> dict[str, list[str]]:
     """The findings of each study, in a folder of artifacts or in one study's copy."""
     if (path / PROTOCOL_FILE).exists():
         study = study_named(read_record(Protocol, path / PROTOCOL_FILE).study)
-        return {study.name: _audit(StudyFolder(study, path), ARTIFACTS)}
+        # A study inside a copy of the artifacts is held to that copy's inputs.
+        parent = path.resolve().parent
+        inputs = parent if (parent / ReviewStudy.parameters.run).is_dir() else ARTIFACTS
+        return {study.name: _audit(StudyFolder(study, path), inputs)}
     return {study.name: _audit(StudyFolder(study, path / study.name), path) for study in STUDIES}
 
 
@@ -52,6 +55,6 @@ def _audit(folder: StudyFolder[Any], artifacts: Path) -> list[str]:
     for step in steps:
         try:
             step()
-        except DamagedError as error:
+        except SiteBuilderError as error:
             findings.append(str(error))
     return list(dict.fromkeys(findings))

@@ -9,9 +9,8 @@ from safetensors.numpy import save
 from site_builder.arrows.cards import Floats
 from site_builder.arrows.epochs import History, score_epochs
 from site_builder.arrows.mlp import read_tensors
-from site_builder.arrows.mlp_results import WEIGHTS
 from site_builder.storage import read_record, write_json
-from site_builder.studies.study import expect_same
+from site_builder.studies.study import WEIGHTS, expect_same
 
 HISTORY = "history.json"
 TUNE_LOGITS = "tune-logits.safetensors"

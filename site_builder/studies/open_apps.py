@@ -4,16 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from site_builder.analysis.scores import score
-from site_builder.runs.folder import read_notices, read_run
+from site_builder.runs.folder import CASES_FILE, read_notices, read_run
 from site_builder.runs.logs.reading import LogOptions, read_any
 from site_builder.runs.model import Provenance, Run
 from site_builder.storage import Record, read_record, read_saved, sha256, write_json
 from site_builder.studies.pointer import trained_pointer
-from site_builder.studies.pointer_icons import SUMMARY
 from site_builder.studies.sealing import StudyFolder
-from site_builder.studies.study import Study, expect_same
+from site_builder.studies.study import SUMMARY, Study, expect_same
 
-CASES = "cases.jsonl"
 IMAGES = "images"
 
 
@@ -40,7 +38,7 @@ class OpenAppsStudy(Study[AppsParameters]):
     def input_hashes(self, parameters: AppsParameters, artifacts: Path) -> dict[str, str]:
         folder = artifacts / self.name
         files = [
-            folder / CASES,
+            folder / CASES_FILE,
             *sorted((folder / IMAGES).glob("*.png")),
             *trained_pointer(artifacts).graphs.values(),
         ]
@@ -53,9 +51,11 @@ class OpenAppsStudy(Study[AppsParameters]):
         from site_builder.pointer.small.backbone import small_pointer
 
         folder = artifacts / self.name
-        cases, files = read_cases(folder / CASES, folder / IMAGES, LogOptions())
+        cases, files = read_cases(folder / CASES_FILE, folder / IMAGES, LogOptions())
         provenance = Provenance(dataset=parameters.dataset, credit=parameters.credit)
-        cases = replace(cases, about=cases.about.model_copy(update={"provenance": provenance}))
+        cases = replace(
+            cases, notices={}, about=cases.about.model_copy(update={"provenance": provenance})
+        )
         run = record(
             small_pointer(trained_pointer(artifacts)), cases, files, results, parameters.run_name
         )
@@ -63,15 +63,17 @@ class OpenAppsStudy(Study[AppsParameters]):
 
     def audit(self, parameters: AppsParameters, artifacts: Path, results: Path) -> None:
         run = read_run(results)
-        sealed = read_any(artifacts / self.name / CASES, LogOptions(), needs_clicks=False)
+        sealed = read_any(artifacts / self.name / CASES_FILE, LogOptions(), needs_clicks=False)
         labels = {"id", "image", "instruction", "target", "tags"}
         recorded, asked = (
             [case.model_dump(include=labels) for case in r.cases] for r in (run, sealed)
         )
-        expect_same(results / CASES, recorded, asked)
+        expect_same(results / CASES_FILE, recorded, asked)
         threshold = trained_pointer(artifacts).decline_below
         declined = [{"declined": (case.confidence or 0) < threshold} for case in run.cases]
-        expect_same(results / CASES, [{"declined": case.declined} for case in run.cases], declined)
+        expect_same(
+            results / CASES_FILE, [{"declined": case.declined} for case in run.cases], declined
+        )
         expect_same(results / SUMMARY, read_record(AppsSummary, results / SUMMARY), _summarise(run))
 
 

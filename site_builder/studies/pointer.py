@@ -15,15 +15,9 @@ from site_builder.storage import (
     write_json,
     write_whole,
 )
-from site_builder.studies.pointer_icons import (
-    GRAPH,
-    PREDICTIONS,
-    SUMMARY,
-    IconPredictions,
-    PointerIconsStudy,
-)
+from site_builder.studies.pointer_icons import GRAPH, IconPredictions, PointerIconsStudy
 from site_builder.studies.sealing import StudyFolder
-from site_builder.studies.study import Study, expect_same
+from site_builder.studies.study import PREDICTIONS, SUMMARY, Study, expect_same
 
 ICONS = Path(PointerIconsStudy.name, "results")
 

@@ -5,11 +5,9 @@ from pathlib import Path
 from site_builder.errors import needs_extra
 from site_builder.pointer.training.protocol import IconParameters, lexicon_hashes
 from site_builder.storage import Record, compact_json, read_record, write_json, write_whole
-from site_builder.studies.study import Study, expect_same
+from site_builder.studies.study import PREDICTIONS, SUMMARY, Study, expect_same
 
 GRAPH = "icons.onnx"
-PREDICTIONS = "predictions.json"
-SUMMARY = "summary.json"
 
 
 class IconPredictions(Record):

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from site_builder.arrows.mlp_results import WEIGHTS
 from site_builder.arrows.reader.network import Answer, Network
 from site_builder.arrows.reader.normalise import normalise
 from site_builder.arrows.reader.resample import Bytes
 from site_builder.arrows.reader.results import decide
 from site_builder.studies.arrow_reader import ArrowReaderStudy
 from site_builder.studies.sealing import StudyFolder
+from site_builder.studies.study import WEIGHTS
 
 
 @dataclass(frozen=True)

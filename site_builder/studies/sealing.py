@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -23,6 +24,7 @@ from site_builder.storage import (
 from site_builder.studies.study import ParametersT, Study, expect_same
 
 PROTOCOL_FILE = "protocol.json"
+RECEIPT_FILE = "receipt.json"
 
 
 class Protocol(Record):
@@ -79,7 +81,7 @@ class StudyFolder(Generic[ParametersT]):
             self.study.run(self.parameters(), artifacts, staging)
             files = {file.name: sha256(file.read_bytes()) for file in sorted(staging.iterdir())}
             write_json(
-                staging / "receipt.json", Receipt(seal=seal, source_revision=revision, files=files)
+                staging / RECEIPT_FILE, Receipt(seal=seal, source_revision=revision, files=files)
             )
 
     def protocol(self) -> Protocol:
@@ -107,7 +109,7 @@ class StudyFolder(Generic[ParametersT]):
 
     def verify_results(self) -> Receipt:
         """Check every result file against its hash."""
-        receipt_file = self.results / "receipt.json"
+        receipt_file = self.results / RECEIPT_FILE
         receipt = read_record(Receipt, receipt_file)
         if receipt.seal != self.protocol().seal:
             raise DamagedError(f"{receipt_file}: these results belong to another protocol.")
@@ -129,7 +131,8 @@ class StudyFolder(Generic[ParametersT]):
 
 def source_revision() -> str:
     """The commit of a checkout, marked if it has changes, or the version of an installed copy."""
-    if not (ROOT / ".git").exists():
-        return f"image-to-action {version('image-to-action')}"
-    describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
-    return subprocess.check_output(describe, cwd=ROOT, text=True).strip()
+    if (ROOT / ".git").exists():
+        describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+        with suppress(OSError, subprocess.CalledProcessError):
+            return subprocess.check_output(describe, cwd=ROOT, text=True).strip()
+    return f"image-to-action {version('image-to-action')}"

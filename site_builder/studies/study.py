@@ -10,6 +10,11 @@ from pydantic_core import to_jsonable_python
 from site_builder.errors import DamagedError
 from site_builder.storage import Record
 
+PREDICTIONS = "predictions.json"
+SUMMARY = "summary.json"
+TIMINGS = "timings.json"
+WEIGHTS = "weights.safetensors"
+
 ParametersT = TypeVar("ParametersT", bound=Record)
 
 

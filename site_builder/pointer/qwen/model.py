@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PIL import Image
+from safetensors import SafetensorError
 
 from site_builder.errors import InputError, SiteBuilderError, first_few, needs_extra
 from site_builder.pointer.qwen.source import Source
@@ -65,13 +66,13 @@ class QwenModel:
             model, loading = getattr(transformers, CLASSES[self.kind]).from_pretrained(
                 source.folder, dtype=dtype, use_safetensors=True, output_loading_info=True
             )
-        except (OSError, ValueError, RuntimeError) as error:
+            self.model = model.to(device).eval()
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
             raise InputError(f"{source.name} cannot be loaded: {error}") from error
         if missing := sorted(loading["missing_keys"]):
             raise InputError(
                 f"{source.name} lacks weights, which would be random: {first_few(missing)}."
             )
-        self.model = model.to(device).eval()
         size = self.processor.size
         self.patch_limits = (
             size["shortest_edge"] // PATCH_SIDE**2,

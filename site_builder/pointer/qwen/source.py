@@ -37,8 +37,8 @@ class Source:
             folder = Path(
                 snapshot_download(repository, revision=revision or None, allow_patterns=DATA_FILES)
             )
-        except (OSError, ValueError) as error:
-            reason = str(error).strip().splitlines()[0]
+        except Exception as error:  # The client lets its HTTP library's own errors through.
+            reason = str(error).strip().partition("\n")[0]
             raise InputError(
                 f"“{name}” is no folder, and could not be fetched from Hugging Face: {reason}"
             ) from error

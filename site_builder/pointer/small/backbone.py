@@ -14,7 +14,6 @@ from site_builder.pointer.small.graph import Graph
 from site_builder.pointer.small.pictures import (
     WORKING_PIXELS,
     Bytes,
-    on_white,
     resized,
     working_size,
 )
@@ -24,6 +23,7 @@ from site_builder.pointer.small.text import read_lines
 from site_builder.pointer.small.trained import Trained
 from site_builder.pointer.small.words import Embedder
 from site_builder.runs.model import Point, Provenance, Size
+from site_builder.runs.transparency import on_white
 
 FACTS = ("matches", "layout", "kinds", "cues")
 

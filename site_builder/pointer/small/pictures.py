@@ -29,13 +29,6 @@ def working_size(size: Size) -> Size:
     )
 
 
-def on_white(image: Image.Image) -> Image.Image:
-    """As RGB. A browser cannot read the colours under what is transparent, so neither does this."""
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
-
-
 def resized(image: Image.Image, size: tuple[int, int]) -> Bytes:
     """Pillow's bilinear filter, which the browser's twin repeats byte for byte."""
     return np.asarray(image.resize(size, Image.Resampling.BILINEAR))

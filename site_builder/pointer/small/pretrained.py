@@ -97,9 +97,12 @@ def _fetch(part: Part) -> bytes:
     print(f"Fetching {part.file}", file=sys.stderr)
     try:
         content = part.fetch(part.file)
-    except OSError as error:
+    except SiteBuilderError:
+        raise
+    except Exception as error:  # The hub's client lets its HTTP library's own errors through.
         raise SiteBuilderError(
-            f"{part.file} could not be fetched ({error}). Try again, or pass --pretrained DIR."
+            f"{part.file} could not be fetched ({error}). "
+            f"Try again, or put a copy in {pretrained_cache()}."
         ) from error
     if sha256(content) != part.sha256:
         raise SiteBuilderError(f"The download of {part.file} does not match its pinned SHA-256.")

@@ -73,8 +73,11 @@ def _read_log(
         logged = [layout.entry(row) for row in rows]
     except RecursionError as error:
         raise InputError(f"{path}: holds a value that is nested too deeply.") from error
-    entries = _with_sizes(logged, images) if images else logged
     convention = options.over(layout.convention)
+    if not needs_clicks:
+        logged = [replace(entry, click=None) for entry in logged]
+        convention = replace(convention, clicks=Unit("pixels"))
+    entries = _with_sizes(logged, images) if images else logged
     if convention.needs_size and (unsized := [entry for entry in entries if not entry.size]):
         raise InputError(
             f"{path}: its coordinates are not in pixels, and {len(unsized):,} rows have no image "
