@@ -178,7 +178,7 @@ def test_a_truncated_screenshot_or_one_too_small_for_its_target_is_found_first(c
     (images / "a.png").write_bytes((images / "a.png").read_bytes()[:-200])
     Image.new("RGB", (100, 100)).save(images / "b.png")
     with pytest.raises(InputError, match=r"a\.png could not be read.*b\.png did not have the size"):
-        read(cases)
+        read_cases(cases, images, LogOptions(boxes="pixels"))
 
 
 def test_a_logs_own_clicks_are_not_questioned(cases):
