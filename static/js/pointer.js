@@ -11,7 +11,7 @@ import { watchUploads } from "./upload.js";
 /** @import { Answer, Model } from "./pointer/live.js" */
 /** @import { Screenshot } from "./pointer/screenshots.js" */
 /** @import { Counts } from "./pointer/team.js" */
-/** @typedef {Omit<Screenshot, "pixels"> & { answer: Answer }} Sample */
+/** @typedef {Omit<Screenshot, "pixels"> & { address: string, answer: Answer }} Sample */
 
 const NO_ANSWER = "None yet.";
 
@@ -82,7 +82,6 @@ function describeWork({ texts, icons, fields }, milliseconds) {
  */
 function showScreenshot(next, button) {
   pointer.forgetScreenshot();
-  if (screenshot) URL.revokeObjectURL(screenshot.address);
   screenshot = next;
   panel.showScreenshot(next);
   for (const each of sampleButtons) each.ariaPressed = `${each === button}`;

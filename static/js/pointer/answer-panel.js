@@ -26,10 +26,10 @@ export class AnswerPanel {
   }
 
   /** @param {Screenshot} screenshot */
-  showScreenshot({ address, size, description }) {
+  showScreenshot({ address, bitmap, size, description }) {
     this.#size = size;
-    this.#main.show({ address, size, description });
-    this.#loupe.show({ address, size, description: "" });
+    this.#main.show({ address, bitmap, size, description });
+    this.#loupe.show({ address, bitmap, size, description: "" });
     find("#picture-caption", HTMLElement).textContent = `${description}, ${size.join("×")} pixels.`;
   }
 

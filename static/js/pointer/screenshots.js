@@ -1,6 +1,5 @@
 /** A sample or an upload, as something to show and as pixels for the model. */
 
-import { canvasContext } from "../dom.js";
 import { decodePicture, Unreadable } from "../upload/decode.js";
 import { readTiles } from "../upload/tiles.js";
 
@@ -8,7 +7,8 @@ import { readTiles } from "../upload/tiles.js";
 /** @import { Picture } from "./small/pictures.js" */
 /**
  * @typedef {object} Screenshot
- * @property {string} address
+ * @property {string | null} address A sample's.
+ * @property {ImageBitmap} [bitmap] An upload's, to be shown at once: it is closed afterwards.
  * @property {Size} size
  * @property {string} description
  * @property {(signal: AbortSignal) => Promise<Picture>} pixels
@@ -17,7 +17,7 @@ import { readTiles } from "../upload/tiles.js";
 /** A 5K display has 15. The page holds several copies of the pixels, beside the models. */
 const MOST_MEGAPIXELS = 16;
 
-/** @type {(sample: Omit<Screenshot, "pixels">) => Screenshot} */
+/** @type {(sample: Omit<Screenshot, "pixels"> & { address: string }) => Screenshot} */
 export function sampleScreenshot({ address, size, description }) {
   /** @param {AbortSignal} signal */
   async function pixels(signal) {
@@ -31,10 +31,7 @@ export function sampleScreenshot({ address, size, description }) {
   return { address, size, description, pixels };
 }
 
-/**
- * Its address is an object URL, for the caller to revoke.
- * @type {(picture: ImageBitmap, name: string, signal: AbortSignal) => Promise<Screenshot>}
- */
+/** @type {(picture: ImageBitmap, name: string, signal: AbortSignal) => Promise<Screenshot>} */
 export async function uploadedScreenshot(picture, name, signal) {
   const { width, height } = picture;
   if (width * height > MOST_MEGAPIXELS * 1e6) {
@@ -45,10 +42,10 @@ export async function uploadedScreenshot(picture, name, signal) {
   }
   const pixels = await onWhite(picture, signal);
   if (isOneColour(pixels)) throw new Unreadable("is blank: it has only one colour.");
-  const shown = await asPng(picture);
   signal.throwIfAborted();
   return {
-    address: URL.createObjectURL(shown),
+    address: null,
+    bitmap: picture,
     size: [width, height],
     description: `Your screenshot: ${name}`,
     pixels: async () => pixels,
@@ -77,20 +74,4 @@ async function onWhite(picture, signal) {
 function isOneColour({ data }) {
   for (let at = 3; at < data.length; at++) if (data[at] !== data[at - 3]) return false;
   return true;
-}
-
-/**
- * Not the file itself, which may be animated, or an SVG that a browser would draw otherwise.
- * @type {(picture: ImageBitmap) => Promise<Blob>}
- */
-function asPng(picture) {
-  const canvas = document.createElement("canvas");
-  canvasContext(canvas, picture.width, picture.height).drawImage(picture, 0, 0);
-  return new Promise((resolve, reject) => {
-    canvas.toBlob((png) => {
-      canvas.width = 0; // Frees its pixels now.
-      if (png) resolve(png);
-      else reject(new Unreadable("is too large for this browser to draw. Save a smaller copy."));
-    });
-  });
 }

@@ -1,6 +1,6 @@
 /** A frame that shows a screenshot and its marks, whole or in part. */
 
-import { html } from "../dom.js";
+import { canvasContext, html } from "../dom.js";
 import { drawOverlay } from "./overlay.js";
 import { Framing } from "./view.js";
 
@@ -8,7 +8,9 @@ import { Framing } from "./view.js";
 /** @import { Box, Size, View } from "./view.js" */
 /**
  * @typedef {object} Picture
- * @property {string | null} address Null for a blank frame.
+ * @property {string | null} address Null for a blank frame, or with a bitmap.
+ * @property {ImageBitmap} [bitmap] Shown on a canvas: a browser would cache every upload that it
+ *   decoded as an image, up to hundreds of megabytes.
  * @property {Size} size
  * @property {string} description
  * @property {{ address: string, region: Box } | null} [inset] A sharper picture of one part.
@@ -40,6 +42,7 @@ export class Viewer extends EventTarget {
   show(picture) {
     this.#picture = picture;
     this.frame.style.setProperty("--aspect", picture.size.join("/"));
+    for (const canvas of this.#stage.querySelectorAll("canvas")) canvas.width = 0; // Frees it now.
     // A new element, so that the last screenshot never lingers under the new marks.
     this.#stage.replaceChildren();
     if (picture.address) {
@@ -53,6 +56,12 @@ export class Viewer extends EventTarget {
         image.remove();
       };
       this.#stage.append(image);
+    }
+    if (picture.bitmap) {
+      const label = { role: "img", "aria-label": picture.description };
+      const canvas = html("canvas", picture.description ? label : {});
+      canvasContext(canvas, ...picture.size).drawImage(picture.bitmap, 0, 0);
+      this.#stage.append(canvas);
     }
     if (picture.inset) this.#stage.append(insetImage(picture.inset, picture.size));
     this.fit();
