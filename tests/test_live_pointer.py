@@ -13,6 +13,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
+from site_builder.analysis.outcomes import outcome_of
 from site_builder.cache import cache_folder
 from site_builder.checks.arrow_steps import png_file
 from site_builder.checks.pointer import (
@@ -135,7 +136,8 @@ def test_it_opens_on_a_recorded_answer_and_refuses_bad_input_without_loading(
     page, address, fetched
 ):
     page.goto(address)
-    case = open_apps_run(ARTIFACTS).cases[0]
+    cases = open_apps_run(ARTIFACTS).cases
+    case = next(case for case in cases if outcome_of(case, "verified") == "hit")
     assert page.input_value("#instruction") == case.instruction
     assert page.text_content("#answer-source") == "recorded"
     assert shown_click(page).point == pytest.approx(case.readouts["verified"], abs=0.06)

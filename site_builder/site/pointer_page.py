@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from site_builder.analysis.outcomes import Outcome
 from site_builder.resources import STATIC
 from site_builder.runs.model import Case
 from site_builder.site.pages import Page
@@ -60,10 +61,11 @@ def pointer_page(apps: Report, artifacts: Path, context: dict[str, Any]) -> Page
 
 
 def _samples(apps: Report) -> list[dict[str, Any]]:
-    """The first case of each of the first applications, whether the pointer got it right or not."""
+    """A hit from each of the first applications: with no target drawn, a miss would mislead."""
     firsts: dict[str, Case] = {}
-    for case in apps.lineup.rows:
-        firsts.setdefault(case.tags["application"], case)
+    for case, outcome in zip(apps.lineup.rows, apps.series[0].outcomes, strict=True):
+        if outcome is Outcome.HIT:
+            firsts.setdefault(case.tags["application"], case)
     return [
         {
             "application": application,

@@ -96,7 +96,7 @@ function showSample(index) {
   status.stop();
   showScreenshot(sampleScreenshot(samples[index]), sampleButtons[index]);
   field.value = answer.instruction;
-  panel.show(answer, "recorded", "No model has run for this answer. Ask, and it runs here.");
+  panel.show(answer, "recorded", "One of its hits, saved earlier. Ask, and the model runs here.");
 }
 
 const uploads = watchUploads({
