@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from site_builder.errors import InputError, first_few
-from site_builder.runs.folder import read_notices
+from site_builder.runs.folder import NOTICE_FILE, read_notices
 from site_builder.runs.image_folder import ImageFolder
 from site_builder.runs.logs.reading import LogOptions, read_any
 from site_builder.runs.model import Case, Provenance, Run
@@ -16,7 +16,6 @@ from site_builder.runs.screenshots import Problem, Screenshot, Wanted, load_scre
 from site_builder.runs.sources import locate_screenshots
 from site_builder.storage import compact_json, sha256
 
-NOTICE = "NOTICE.txt"
 PREFACE = (
     "The cases and screenshots come from an earlier run, whose notice follows. "
     "The measurements are new.\n\n"
@@ -88,7 +87,7 @@ def _provenance(run: Run, cases: Sequence[Case]) -> Provenance:
 
 def _notices(run: Run, path: Path) -> dict[str, str]:
     """An earlier run's notices still cover the cases, but its words on measurements do not."""
-    if NOTICE in run.notices:
-        return run.notices | {NOTICE: PREFACE + run.notices[NOTICE]}
-    beside_a_list = path.is_file() and (path.parent / NOTICE).exists()
+    if NOTICE_FILE in run.notices:
+        return run.notices | {NOTICE_FILE: PREFACE + run.notices[NOTICE_FILE]}
+    beside_a_list = path.is_file() and (path.parent / NOTICE_FILE).exists()
     return read_notices(path.parent) if beside_a_list else run.notices

@@ -11,7 +11,8 @@ from site_builder.storage import parse_record, read_record, read_saved
 ABOUT_FILE = "run.json"
 CASES_FILE = "cases.jsonl"
 JOURNAL_FILE = "unfinished.jsonl"
-NOTICE_FILES = ("NOTICE.txt", "LICENSE.txt")
+NOTICE_FILE = "NOTICE.txt"
+NOTICE_FILES = (NOTICE_FILE, "LICENSE.txt")
 
 
 def read_run(folder: Path) -> Run:

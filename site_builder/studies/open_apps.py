@@ -1,4 +1,4 @@
-"""The small pointer on real open-source applications, with the cases sealed before it sees them."""
+"""The small pointer on real open-source applications, whose cases were fixed before it saw them."""
 
 from dataclasses import replace
 from pathlib import Path
