@@ -116,8 +116,11 @@ def load_icons() -> tuple[Icon, ...]:
     return (*curated, *(icon for name in common for icon in uncurated[name]))
 
 
-def _concept_of(family: str, name: str, base: str) -> str | None:
-    listed = curated_names()
+def concept_of(family: str, name: str) -> str | None:
+    """The concept that a family's icon shows, if its name tells."""
+    if _FALSE_FRIEND.fullmatch(f"{family}:{name}"):
+        return None
+    listed, base = curated_names(), base_name(name)
     concept = listed.get(f"{family}:{name}") or listed.get(f"{family}:{base}") or listed.get(base)
     if family in _BRAND_FAMILIES:
         return concept if concept and concept.endswith(" logo") else None
@@ -135,9 +138,8 @@ def _variants(family: str) -> dict[tuple[str, str], list[Icon]]:
     defaults = {"left": 0, "top": 0, "width": 16, "height": 16} | icon_set
     groups: dict[tuple[str, str], list[Icon]] = defaultdict(list)
     for name in sorted(icon_set["icons"], key=_preference):
-        base = base_name(name)
-        concept = _concept_of(family, name, base)
-        if concept is None or _FALSE_FRIEND.fullmatch(f"{family}:{name}"):
+        concept, base = concept_of(family, name), base_name(name)
+        if concept is None:
             continue
         if groups[concept, base] and _REDUNDANT_STYLE.search(name):
             continue
