@@ -9,7 +9,7 @@ from site_builder.core.geometry import Size
 from site_builder.models.small import text
 from site_builder.models.small.pictures import resized, working_size
 from site_builder.models.small.pretrained import (
-    HALVED,
+    COMPACT,
     PARTS,
     pretrained_cache,
     pretrained_files,
@@ -67,14 +67,14 @@ def test_a_limit_that_cuts_says_so(pointer, monkeypatch, caplog):
     assert "1280 × 60000 pixels" in caplog.text
 
 
-def test_the_makers_files_are_halved_into_the_cache(pretrained, tmp_path):
+def test_the_makers_files_are_compacted_into_the_cache(pretrained, tmp_path):
     folder = tmp_path / "makers"
     folder.mkdir()
     for part in PARTS.values():
         shutil.copy(pretrained / part.file, folder)
     pretrained_cache().mkdir(parents=True)
-    (pretrained_cache() / HALVED["detector"].file).write_text("damaged")
+    (pretrained_cache() / COMPACT["detector"].file).write_text("damaged")
     files = pretrained_files(folder)
-    for role, half in HALVED.items():
-        assert (file_sha256(files[role]), files[role].stat().st_size) == (half.sha256, half.size)
+    for role, compact in COMPACT.items():
+        assert (file_sha256(files[role]), files[role].stat().st_size) == (compact.sha256, compact.size)
     assert len(list(folder.iterdir())) == len(PARTS)

@@ -103,41 +103,42 @@ PARTS = {
 }
 
 
-HALVED = {
+COMPACT = {
     "detector": File(
-        "PP-OCRv6_det_small.half.onnx",
-        "ef6280442b1197838ced828f1c01e273da55c5d31d563a513507b6c85993d369",
-        5_168_980,
+        "PP-OCRv6_det_small.compact.onnx",
+        "5cf508d5845e5acb73e682f91195077b146fbeed46d1d9cf91c4a72d0c5d2f03",
+        2_432_578,
     ),
     "recogniser": File(
-        "PP-OCRv6_rec_small.half.onnx",
-        "398f9c81be53a924d292d9b9e1f2e0cda82e57a6935d755a1e61247a0bf40d27",
-        10_792_839,
+        "PP-OCRv6_rec_small.compact.onnx",
+        "6a657f0755dc45a763461f9331f4baccce6e8f00d62e1c4963800d1c58171b8b",
+        6_189_254,
     ),
 }
-"""The OCR models in half precision, which are made here from the parts of the same role."""
+"""The OCR models as they are run, which are made here from the parts of the same role."""
 
-RUNNING: dict[str, File] = {**PARTS, **HALVED}
+RUNNING: dict[str, File] = {**PARTS, **COMPACT}
 """What the pointer runs, in Python and in the browser."""
 
 
 def pretrained_files(folder: Path | None = None) -> dict[str, Path]:
     """The verified files that the pointer runs. Nothing is written to `folder`."""
     files = _makers_files(folder)
-    return files | {role: _halved(files[role], half) for role, half in HALVED.items()}
+    return files | {role: _compact_file(role, files[role]) for role in COMPACT}
 
 
-def _halved(original: Path, half: File) -> Path:
-    cached = pretrained_cache() / half.file
-    for path in (original.with_name(half.file), cached):
-        if path.is_file() and file_sha256(path) == half.sha256:
+def _compact_file(role: str, original: Path) -> Path:
+    compact = COMPACT[role]
+    cached = pretrained_cache() / compact.file
+    for path in (original.with_name(compact.file), cached):
+        if path.is_file() and file_sha256(path) == compact.sha256:
             return path
-    from site_builder.models.small.half_precision import halved  # A plain build has no onnx.
+    from site_builder.models.small.compact_ocr import REWRITES  # A plain build has no onnx.
 
-    content = halved(read_saved(original))
-    if sha256(content) != half.sha256:
+    content = REWRITES[role](read_saved(original))
+    if sha256(content) != compact.sha256:
         raise DamagedError(
-            f"{half.file}, as made from {original}, does not match its pinned SHA-256. "
+            f"{compact.file}, as made from {original}, does not match its pinned SHA-256. "
             "Try another version of onnx."
         )
     write_whole(cached, content)

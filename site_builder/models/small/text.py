@@ -35,11 +35,12 @@ TILE_PIXELS: int = _SHARED["TILE_PIXELS"]
 """The detector's memory grows with its input, and a browser's workers can share tiles."""
 GROWTH: float = _SHARED["GROWTH"]
 """The detector marks a line's core. PP-OCR grows it by this times its area over its perimeter."""
-SQUEEZE: float = _SHARED["SQUEEZE"]
+STRETCH: float = _SHARED["STRETCH"]
 """The factor on a line's width. Narrower is quicker, but loses thin and doubled letters."""
 MOST_LINES: int = _SHARED["MOST_LINES"]
 """The most lines that are read in each screenful."""
 LINE_HEIGHT: int = _SHARED["LINE_HEIGHT"]
+"""PP-OCR's own is 48. Screens' text is crisp, and needs its width more than its height."""
 WIDEST_LINE: int = _SHARED["WIDEST_LINE"]
 LONGEST_LINE: int = _SHARED["LONGEST_LINE"]
 """The longest line, in line heights. A longer one is read in parts, lest it be squeezed."""
@@ -92,7 +93,7 @@ def read_lines(
                 min(screenshot.height, math.ceil(box.bottom * down)),
             )
         )
-        width = SQUEEZE * LINE_HEIGHT * crop.width / crop.height
+        width = STRETCH * LINE_HEIGHT * crop.width / crop.height
         width = min(max(NARROWEST_LINE, WIDTH_STEP * math.ceil(width / WIDTH_STEP)), WIDEST_LINE)
         (steps,) = recogniser(x=_network_input(resized(crop, (width, LINE_HEIGHT))))
         lines += split_line(box, list(_characters(steps[0], alphabet, box)))

@@ -26,7 +26,7 @@ const {
   WIDEST_TILE,
   TILE_PIXELS,
   GROWTH,
-  SQUEEZE,
+  STRETCH,
   MOST_LINES,
   LINE_HEIGHT,
   WIDEST_LINE,
@@ -110,8 +110,8 @@ export function lineCrop(screenshot, working, [left, top, right, bottom]) {
 
 /** @type {(recogniser: Graph, alphabet: string[], crop: Picture, box: Box) => Promise<Line[]>} */
 export async function readLine(recogniser, alphabet, crop, box) {
-  const squeezed = (SQUEEZE * LINE_HEIGHT * crop.width) / crop.height;
-  const width = Math.max(NARROWEST_LINE, WIDTH_STEP * Math.ceil(squeezed / WIDTH_STEP));
+  const stretched = (STRETCH * LINE_HEIGHT * crop.width) / crop.height;
+  const width = Math.max(NARROWEST_LINE, WIDTH_STEP * Math.ceil(stretched / WIDTH_STEP));
   const picture = resized(crop, [Math.min(width, WIDEST_LINE), LINE_HEIGHT]);
   const [steps] = await recogniser({ x: networkInput(picture) });
   const lines = splitLine(box, charactersOf(steps.data, alphabet, box));
