@@ -75,6 +75,6 @@ def test_the_makers_files_are_compacted_into_the_cache(pretrained, tmp_path):
     pretrained_cache().mkdir(parents=True)
     (pretrained_cache() / COMPACT["detector"].file).write_text("damaged")
     files = pretrained_files(folder)
-    for role, compact in COMPACT.items():
-        assert (file_sha256(files[role]), files[role].stat().st_size) == (compact.sha256, compact.size)
+    for role, pin in COMPACT.items():
+        assert (file_sha256(files[role]), files[role].stat().st_size) == (pin.sha256, pin.size)
     assert len(list(folder.iterdir())) == len(PARTS)
