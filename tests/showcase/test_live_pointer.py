@@ -39,7 +39,10 @@ from tests.made_pictures import raw_png, saved
 BUTTONS = {"Settings": Box(20, 20, 160, 60), "Download": Box(220, 110, 380, 150)}
 LOG_TASKS = """window.tasks = [];
 const post = Worker.prototype.postMessage;
-Worker.prototype.postMessage = function (job) { tasks.push(job.task); post.call(this, job); };"""
+Worker.prototype.postMessage = function (job, moved) {
+  tasks.push(job.task);
+  post.call(this, job, moved);
+};"""
 PASTE = """([text, bytes]) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);

@@ -8,11 +8,13 @@ import { boundingBox } from "../screen/view.js";
 import { Viewer } from "../screen/viewer.js";
 
 /** @import { ShownCandidate } from "../screen/candidates.js" */
-/** @import { Point, Size } from "../screen/view.js" */
+/** @import { Box, Point, Size } from "../screen/view.js" */
 /** @import { Answer } from "./live.js" */
 /** @import { Screenshot } from "./screenshots.js" */
 
 const OTHER_GUESSES = 2;
+/** The width and height that the loupe shows, as shares of the screenshot's longer side. */
+const LOUPE_SHARES = [0.2, 0.08];
 
 /** @param {Point} point */
 const placeOf = (point) => `(${point.map(Math.round).join(", ")})`;
@@ -35,7 +37,7 @@ export class AnswerPanel {
   showScreenshot({ address, bitmap, size, description }) {
     this.#size = size;
     this.#main.show({ address, bitmap, size, description });
-    this.#loupe.show({ address, bitmap, size, description: "" });
+    this.#loupe.show({ address, size, description: "" });
     find("#picture-caption", HTMLElement).textContent = `${description}, ${size.join("×")} pixels.`;
   }
 
@@ -122,14 +124,38 @@ export class AnswerPanel {
     };
     this.#hideMarks.onchange = draw;
     draw();
-    this.#loupe.mark({ target: null, pins });
     const reach = Math.max(...this.#size) / 80;
     const around = boundingBox([-reach, reach].map((by) => [point[0] + by, point[1] + by]));
-    this.#loupe.focusOn(around);
+    this.#magnify(pins[0], around);
     this.#zoomToClick.disabled = false;
     this.#zoomToClick.onclick = () => this.#main.focusOn(around);
     // A click outside the zoomed part would go unseen.
     this.#main.fit();
+  }
+
+  /**
+   * The loupe gets only its part of an upload: browsers keep several copies of a canvas.
+   * @param {{ point: Point, key: string, shape: string }} pin
+   * @param {Box} around
+   */
+  #magnify(pin, around) {
+    const upload = this.#main.frame.querySelector("canvas");
+    if (!upload) {
+      this.#loupe.mark({ target: null, pins: [pin] });
+      return this.#loupe.focusOn(around);
+    }
+    const [width, height] = LOUPE_SHARES.map((share) => Math.ceil(share * Math.max(...this.#size)));
+    const [left, top] = [width, height].map((side, axis) =>
+      Math.max(0, Math.min(Math.round(pin.point[axis] - side / 2), this.#size[axis] - side)),
+    );
+    const part = new OffscreenCanvas(width, height);
+    part.getContext("2d")?.drawImage(upload, -left, -top);
+    const bitmap = part.transferToImageBitmap();
+    this.#loupe.show({ address: null, bitmap, size: [width, height], description: "" });
+    bitmap.close();
+    /** @type {Point} */
+    const point = [pin.point[0] - left, pin.point[1] - top];
+    this.#loupe.mark({ target: null, pins: [{ ...pin, point }] });
   }
 
   /** @param {Answer} answer */

@@ -1,7 +1,7 @@
 /** The runtime and the models: fetched from this site, checked, and kept for the next visit. */
 
 import { LastingError } from "./lasting.js";
-import { release } from "./release.js";
+import { releaseReceived } from "./release.js";
 
 /**
  * @typedef {object} PublishedFile
@@ -150,6 +150,6 @@ async function isIntact(content, { integrity }) {
   }
   const bytes = await content.arrayBuffer();
   const digest = await crypto.subtle.digest("SHA-256", bytes);
-  release(bytes);
+  releaseReceived(bytes);
   return `sha256-${btoa(String.fromCharCode(...new Uint8Array(digest)))}` === integrity;
 }

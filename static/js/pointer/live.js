@@ -3,6 +3,7 @@
 import { areKept, obtainFiles } from "./downloads.js";
 import { LastingError } from "./lasting.js";
 import { patchesAbove } from "./readouts.js";
+import { release } from "./release.js";
 import { answerer, encode, startWorkers } from "./team.js";
 
 /** @import { Candidate } from "../screen/candidates.js" */
@@ -10,6 +11,7 @@ import { answerer, encode, startWorkers } from "./team.js";
 /** @import { PublishedFile } from "./downloads.js" */
 /** @import { Pool } from "./pool.js" */
 /** @import { Screenshot } from "./screenshots.js" */
+/** @import { Picture } from "./small/pictures.js" */
 /** @import { Progress, Reading } from "./team.js" */
 /**
  * @typedef {object} Model
@@ -37,6 +39,8 @@ export class LivePointer {
   #encoding = null;
   /** @type {Screenshot | null} To be read as soon as the model is there. */
   #next = null;
+  /** @type {Picture | null} The last that was read. The page never returns to an earlier one. */
+  #pixels = null;
 
   /**
    * @param {Model} model
@@ -135,9 +139,12 @@ export class LivePointer {
       const stop = new AbortController();
       /** @type {Progress} */
       const report = (doing, share) => stop.signal.aborted || this.report(doing, share);
-      const reading = screenshot
-        .pixels(stop.signal)
-        .then((pixels) => encode(pool, pixels, stop.signal, report));
+      const reading = screenshot.pixels(stop.signal).then((pixels) => {
+        stop.signal.throwIfAborted();
+        if (pixels !== this.#pixels) release(this.#pixels);
+        this.#pixels = pixels;
+        return encode(pool, pixels, stop.signal, report);
+      });
       this.#encoding = { screenshot, reading, stop };
     }
     return this.#encoding.reading;

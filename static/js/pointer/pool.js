@@ -1,6 +1,7 @@
 /** Single-threaded workers that share a queue. Threads would need headers that hosts lack. */
 
 import { LastingError } from "./lasting.js";
+import { largeBuffers } from "./release.js";
 
 /** @typedef {typeof import("./tasks.js").tasks} Tasks */
 /**
@@ -40,7 +41,7 @@ export class Pool {
   /**
    * @template {keyof Tasks} Task
    * @param {Task} task
-   * @param {Parameters<Tasks[Task]>} inputs
+   * @param {Parameters<Tasks[Task]>} inputs Their large arrays move to the worker.
    * @param {{ worker?: number, signal?: AbortSignal }} options An aborted job is not started.
    * @returns {Promise<Awaited<ReturnType<Tasks[Task]>>>}
    */
@@ -64,7 +65,7 @@ export class Pool {
       if (!job) return;
       this.#waiting.splice(this.#waiting.indexOf(job), 1);
       this.#running[index] = job;
-      worker.postMessage(job.message);
+      worker.postMessage(job.message, largeBuffers(job.message));
     });
   }
 

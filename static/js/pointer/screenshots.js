@@ -4,6 +4,7 @@ import { decodePicture } from "../upload/decode.js";
 import { CANVAS_NOISE, readTiles } from "../upload/tiles.js";
 import { Unreadable } from "../upload/unreadable.js";
 import { download } from "./downloads.js";
+import { releaseReceived } from "./release.js";
 
 /** @import { Size } from "../screen/view.js" */
 /** @import { Picture } from "./small/pictures.js" */
@@ -64,6 +65,7 @@ async function onWhite(picture, signal) {
         data[to + 2] = tile[from + 2] + white;
       }
     }
+    releaseReceived(tile);
   }
   return { data, width, height };
 }

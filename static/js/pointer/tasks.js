@@ -1,6 +1,6 @@
 /** What a worker can be asked to do. It is handed every file, and makes no request. */
 
-import { release } from "./release.js";
+import { releaseReceived } from "./release.js";
 import { answer } from "./small/backbone.js";
 import { gatherElements, screenInputs } from "./small/elements.js";
 import { loadGraph, metadataOf } from "./small/graph.js";
@@ -66,9 +66,9 @@ export const tasks = {
       graphs[role] = await loadGraph(runtime, model);
       if (role === "recogniser") alphabet = ["", ...metadataOf(model).character.split("\n"), " "];
       if (role === "embedder") tokenIds = createTokenizer(JSON.parse(await files.tokenizer.text()));
-      release(model);
+      releaseReceived(model);
     }
-    release(wasm);
+    releaseReceived(wasm);
   },
 
   /** @param {Picture} tile */

@@ -1,7 +1,6 @@
 /** Which worker runs which model, and how a screenshot's work is spread over them. */
 
 import { Pool } from "./pool.js";
-import { release } from "./release.js";
 import { workingSize } from "./small/pictures.js";
 import { lineCrop } from "./small/text.js";
 
@@ -15,6 +14,8 @@ const GIGABYTES_PER_WORKER = 2;
 const ICONS_PER_JOB = 32;
 /** A 1080p screen has two tiles, and each worker that takes one needs much more memory. */
 const MOST_FINDERS = 2;
+/** Each step of the bar draws the page again, on a core that a worker could use. */
+const BAR_STEPS = 6;
 const SHARED_ROLES = ["recogniser", "icons"];
 const ANSWERING_ROLES = ["embedder", "features", "matcher", "head", "verifier"];
 
@@ -53,36 +54,36 @@ export function answerer(pool) {
  */
 export async function encode(pool, screenshot, signal, report) {
   const [anywhere, atAnswerer] = [{ signal }, { signal, worker: answerer(pool) }];
-  report("Finding the text");
+  report("Finding the text", 0);
   const size = workingSize([screenshot.width, screenshot.height]);
+  const copy = () => ({ ...screenshot, data: screenshot.data.slice() });
   const [tiles, working] = await Promise.all([
-    pool.run("detectorTiles", [screenshot, size], anywhere),
-    pool.run("resized", [screenshot, size], anywhere),
+    pool.run("detectorTiles", [copy(), size], anywhere),
+    pool.run("resized", [copy(), size], anywhere),
   ]);
   const finders = Math.min(MOST_FINDERS, pool.size);
   const detecting = tiles.map(({ picture }, index) =>
     pool.run("detectText", [picture], { signal, worker: index % finders }),
   );
-  const detected = await allCounted(detecting, (share) => report("Finding the text", share));
-  const { boxes, unread } = await pool.run("findLines", [tiles, detected, size], anywhere);
-  release(tiles, detected);
+  const detected = await allCounted(detecting, "Finding the text", report);
+  const places = tiles.map(({ picture: _, ...place }) => place);
+  const { boxes, unread } = await pool.run("findLines", [places, detected, size], anywhere);
   const found = boxes.map((box) => ({ box, crop: lineCrop(screenshot, size, box) }));
 
   // The widest first, so that no worker is left alone with a long line at the end.
   const queue = found.toSorted((one, other) => other.crop.width - one.crop.width);
   const reading = queue.map((line) => pool.run("readLine", [line], anywhere));
-  const read = await allCounted(reading, (share) => report("Reading the text", share));
+  const read = await allCounted(reading, "Reading the text", report);
   const lines = found.flatMap((line) => read[queue.indexOf(line)]);
 
   async function lookAtShapes() {
     const { shapes, crops } = await pool.run("findShapes", [working, lines], anywhere);
-    release(working, found);
     const sorting = [];
     for (let start = 0; start < crops.length; start += ICONS_PER_JOB) {
       const batch = crops.slice(start, start + ICONS_PER_JOB);
       sorting.push(pool.run("classifyIcons", [batch], anywhere));
     }
-    const classes = await allCounted(sorting, (share) => report("Looking at the icons", share));
+    const classes = await allCounted(sorting, "Looking at the icons", report);
     return { shapes, classes: classes.flat() };
   }
 
@@ -97,8 +98,12 @@ export async function encode(pool, screenshot, signal, report) {
   return { counts, skipped: { lines: unread, shapes: shapes.unseen + surplusIcons } };
 }
 
-/** @type {<T>(jobs: Promise<T>[], onShare: (share: number) => void) => Promise<T[]>} */
-function allCounted(jobs, onShare) {
+/** @type {<T>(jobs: Promise<T>[], doing: string, report: Progress) => Promise<T[]>} */
+function allCounted(jobs, doing, report) {
+  const jobsPerStep = Math.ceil(jobs.length / BAR_STEPS);
   let done = 0;
-  return Promise.all(jobs.map((job) => job.finally(() => onShare(++done / jobs.length))));
+  function count() {
+    if (++done % jobsPerStep === 0) report(doing, done / jobs.length);
+  }
+  return Promise.all(jobs.map((job) => job.finally(count)));
 }

@@ -16,7 +16,8 @@ import shared from "./text.json" with { type: "json" };
 /** @import { Graph, Tensor } from "./graph.js" */
 /** @import { Picture } from "./pictures.js" */
 /** @typedef {{ box: Box, text: string, words: [number, number][] }} Line With each word's left and right. */
-/** @typedef {{ picture: Picture, own: Box, left: number, top: number }} Tile It overlaps the others, outside `own`. */
+/** @typedef {{ own: Box, left: number, top: number, stride: number }} Place A tile overlaps the others, outside `own`. */
+/** @typedef {Place & { picture: Picture }} Tile */
 /** @typedef {{ text: string, x: number, probability: number }} Character */
 
 const {
@@ -59,7 +60,13 @@ export function detectorTiles(screenshot, working) {
         Math.min(width, right + DETECTOR_STRIDE),
         Math.min(height, bottom + DETECTOR_STRIDE),
       ]);
-      return { picture, own: /** @type {Box} */ ([x, y, right, bottom]), left, top };
+      return {
+        picture,
+        own: /** @type {Box} */ ([x, y, right, bottom]),
+        left,
+        top,
+        stride: picture.width,
+      };
     }),
   );
   release(whole);
@@ -76,14 +83,14 @@ export async function detectText(detector, picture) {
 
 /**
  * Tiles are joined before lines are sought, so a line may cross their seams.
- * @type {(tiles: Tile[], detected: Float32Array[], working: Size) => { boxes: Box[], unread: number }}
+ * @type {(tiles: Place[], detected: Float32Array[], working: Size) => { boxes: Box[], unread: number }}
  */
 export function findLines(tiles, detected, working) {
   const [width, height] = inStrides(working, DETECTOR_SCALE);
   const probabilities = new Float32Array(width * height);
-  for (const [index, { picture, own, left, top }] of tiles.entries()) {
+  for (const [index, { own, left, top, stride }] of tiles.entries()) {
     for (let y = own[1]; y < own[3]; y++) {
-      const start = (y - top) * picture.width - left;
+      const start = (y - top) * stride - left;
       const row = detected[index].subarray(start + own[0], start + own[2]);
       probabilities.set(row, y * width + own[0]);
     }
