@@ -242,7 +242,10 @@ function charactersOf(steps, alphabet, box) {
   for (let step = 0; step < count; step++) {
     const row = steps.subarray(step * alphabet.length, (step + 1) * alphabet.length);
     let best = 0;
-    for (let symbol = 1; symbol < row.length; symbol++) if (row[symbol] > row[best]) best = symbol;
+    // No other symbol can beat one with more than half, and common ones come first.
+    for (let symbol = 1; symbol < row.length && row[best] <= 0.5; symbol++) {
+      if (row[symbol] > row[best]) best = symbol;
+    }
     if (best !== 0 && best !== previous) {
       const x = box[0] + ((step + 0.5) / count) * (box[2] - box[0]);
       characters.push({ text: alphabet[best], x, probability: row[best] });
