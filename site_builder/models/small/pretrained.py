@@ -105,12 +105,12 @@ PARTS = {
 
 COMPACT = {
     "detector": File(
-        "PP-OCRv6_det_small.compact.onnx",
-        "5cf508d5845e5acb73e682f91195077b146fbeed46d1d9cf91c4a72d0c5d2f03",
-        2_432_578,
+        "PP-OCRv6_det_small.int8.onnx",
+        "b45a3fd4dbc7d43ca84ffc61617745ddfa0c94a3023a107b7a43e23dd79deb62",
+        2_402_634,
     ),
     "recogniser": File(
-        "PP-OCRv6_rec_small.compact.onnx",
+        "PP-OCRv6_rec_small.int8.onnx",
         "6a657f0755dc45a763461f9331f4baccce6e8f00d62e1c4963800d1c58171b8b",
         6_189_254,
     ),
