@@ -10,7 +10,7 @@ from site_builder.formats.store.study_folder import PROTOCOL_FILE, Protocol
 from site_builder.lab.arrow_mlp.study import ArrowMlpStudy
 from site_builder.lab.arrow_reader.study import ArrowReaderStudy
 from site_builder.lab.headlines import headline_figures
-from site_builder.lab.miniwob import MiniwobStudy
+from site_builder.lab.miniwob import MiniwobStudy, UnseenMiniwobStudy
 from site_builder.lab.open_apps import NearMissStudy, OpenAppsStudy
 from site_builder.lab.pointer.icon_study import PointerIconsStudy
 from site_builder.lab.pointer.study import PointerStudy
@@ -30,9 +30,10 @@ STUDIES: tuple[Study[Any], ...] = (
     OpenAppsStudy(),
     NearMissStudy(),
     MiniwobStudy(),
+    UnseenMiniwobStudy(),
     RecipeStudy(),
 )
-LATER_STUDIES = (NearMissStudy, MiniwobStudy, RecipeStudy)
+LATER_STUDIES = (NearMissStudy, MiniwobStudy, UnseenMiniwobStudy, RecipeStudy)
 """A copy of the first release's artifacts lacks them."""
 
 

@@ -11,7 +11,7 @@ from site_builder.lab.pointer_recordings import RecordingStudy, decline_threshol
 from site_builder.lab.study import SUMMARY, expect_same, expect_saved, file_hashes
 from site_builder.models.method.model import PointerModel
 from site_builder.models.small.trained import trained_pointer
-from site_builder.recording.episodes.miniwob import PLANS, miniwob_suite
+from site_builder.recording.episodes.miniwob import PLANS, UNSEEN_PLANS, miniwob_suite
 from site_builder.recording.episodes.planners import WrittenPlan
 from site_builder.recording.episodes.tasks import read_tasks
 from site_builder.system.storage import sha256, write_json
@@ -37,13 +37,14 @@ class MiniwobSummary(Record):
 
 class MiniwobStudy(RecordingStudy[MiniwobParameters]):
     name = "miniwob"
+    plans = PLANS
     # Failures on the seeds below 10 guided the pointer's design.
     parameters = MiniwobParameters(tasks=tuple(read_tasks(PLANS)), first_seed=10)
 
     def input_hashes(self, parameters: MiniwobParameters, artifacts: Path) -> dict[str, str]:
         return file_hashes(artifacts, trained_pointer(artifacts).graphs.values()) | {
             f"plan of {name}": sha256(task.model_dump_json(exclude_defaults=True).encode())
-            for name, task in read_tasks(PLANS, parameters.tasks).items()
+            for name, task in read_tasks(self.plans, parameters.tasks).items()
         }
 
     def run(self, parameters: MiniwobParameters, artifacts: Path, results: Path) -> None:
@@ -52,7 +53,7 @@ class MiniwobStudy(RecordingStudy[MiniwobParameters]):
             from site_builder.models.small.backbone import small_pointer
             from site_builder.recording.episodes.acting import act
 
-        suite = miniwob_suite(parameters.tasks)
+        suite = miniwob_suite(parameters.tasks, self.plans)
         if suite.revision != parameters.version:
             raise InputError(f"The study needs miniwob {parameters.version}, not {suite.revision}.")
         model = PointerModel(small_pointer(trained_pointer(artifacts)))
@@ -60,7 +61,7 @@ class MiniwobStudy(RecordingStudy[MiniwobParameters]):
         write_json(results / SUMMARY, _summarise(run))
 
     def audit(self, parameters: MiniwobParameters, artifacts: Path, results: Path) -> None:
-        run, tasks = read_run(results), read_tasks(PLANS, parameters.tasks)
+        run, tasks = read_run(results), read_tasks(self.plans, parameters.tasks)
         expect_same(
             results / EPISODES_FILE,
             [(episode.task, episode.seed) for episode in run.episodes],
@@ -75,7 +76,7 @@ class MiniwobStudy(RecordingStudy[MiniwobParameters]):
             expect_same(
                 place,
                 [(case.action and case.action.text) or case.instruction for case in taken],
-                [step.click or step.type or step.press or step.scroll for step in plan],
+                [step.aim or step.type or step.press or step.scroll for step in plan],
             )
             expect_same(
                 place,
@@ -86,6 +87,16 @@ class MiniwobStudy(RecordingStudy[MiniwobParameters]):
 
     def replayed_screenshots(self, artifacts: Path, results: Path) -> list[Path]:
         return [results / IMAGES / read_run(results).cases[0].image]
+
+
+class UnseenMiniwobStudy(MiniwobStudy):
+    """The same on tasks that had no part in the pointer's design."""
+
+    name = "miniwob-unseen"
+    plans = UNSEEN_PLANS
+    parameters = MiniwobParameters(
+        run_name="Small pointer on unseen MiniWoB++ tasks", tasks=tuple(read_tasks(UNSEEN_PLANS))
+    )
 
 
 def miniwob_run(artifacts: Path) -> Run:
