@@ -108,6 +108,9 @@ def main(screenshots: int | None = None, other_site: Path | None = None) -> None
             print(f"The page in {other_site}:")
             address = servers.enter_context(serving(other_site))
             pages["the other page"] = loaded_page(browser, other_site, address)
+            # The browser optimises code as it runs, and this page has had its practice.
+            for path, group in chosen.items():
+                in_page(pages["the other page"], path, group[:1])
         first_answers(pages, pointer, chosen, Path(scratch))
         print(f"Longest task on the page's thread: {page.evaluate('Math.max(...stalls)')} ms")
 

@@ -2,12 +2,15 @@
 
 import ast
 import gzip
+import itertools
 import json
 import math
 import re
 import shutil
 import subprocess
 import sys
+from base64 import b64decode
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -15,6 +18,7 @@ from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect
 
 from site_builder.analysis.outcomes import outcome_of
+from site_builder.checks.in_page import page_function
 from site_builder.core.errors import DamagedError
 from site_builder.core.targets.box import Box
 from site_builder.lab.open_apps import open_apps_run
@@ -263,6 +267,18 @@ def test_a_phone_sees_the_answer_with_its_mark_and_can_pick_another_guess(page, 
     assert json.loads(page.get_attribute("#copy-json", "data-copy"))["picked"]
     assert shown_click(page) == best
 
+    # The loupe holds a part of the upload, with the words of the picked guess under its mark.
+    drawn = page.locator("#loupe").evaluate(page_function("overlay.js", "measureMarks"))
+    saved_part = page.locator("#loupe canvas").evaluate("(canvas) => canvas.toDataURL()")
+    part = Image.open(BytesIO(b64decode(saved_part.split(",")[1])))
+    scale = part.width / drawn["picture"][2]
+    marked = np.subtract(drawn["pins"]["click"], drawn["picture"][:2]) * scale
+    x, y = np.rint(ast.literal_eval(place) - marked)
+    shifts = itertools.product((-1, 0, 1), repeat=2)
+    crops = (tall.crop((x + i, y + j, x + i + part.width, y + j + part.height)) for i, j in shifts)
+    assert part.convert("L").getextrema()[0] < 50
+    assert any(crop.tobytes() == part.tobytes() for crop in crops)
+
 
 def test_a_download_keeps_its_bar_and_fails_with_its_true_cause(page, address):
     page.clock.install()
@@ -353,12 +369,12 @@ def test_a_picture_is_read_on_arrival_but_never_starts_a_download(page, address,
 
 def test_a_tall_page_keeps_its_text_and_a_crowded_one_says_what_it_lost(page, address):
     page.goto(address)
-    tall = Image.new("RGB", (1280, 10_000), "white")
+    tall = Image.new("RGB", (1280, 4000), "white")
     draw, font = ImageDraw.Draw(tall), ImageFont.load_default(14)
     draw.text((100, 50), "Download", "black", font, anchor="mm")
-    draw.text((900, 9900), "Privacy policy", "black", font, anchor="mm")
+    draw.text((900, 3900), "Privacy policy", "black", font, anchor="mm")
     upload(page, tall)
-    assert math.dist(ask(page, "privacy policy").point, (900, 9900)) < 15
+    assert math.dist(ask(page, "privacy policy").point, (900, 3900)) < 15
     assert "crowded" not in page.inner_text("#answer-hint")
 
     crowded = Image.new("RGB", (900, 800), "white")

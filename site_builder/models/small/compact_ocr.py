@@ -32,7 +32,7 @@ FEWEST_HALVED = 4096
 
 
 def compact_detector(content: bytes) -> bytes:
-    """The detector in 8 bits. It bears an approximate GELU, which costs the recogniser spaces."""
+    """The detector in 8 bits, with an approximate GELU. The recogniser would lose spaces by it."""
     model = onnx.load_from_string(content)
     weights = _weights(model.graph)
     nodes = []
