@@ -19,10 +19,7 @@ Weights = dict[str, NDArray[Any]]
 RUNTIME_DOMAIN = "com.microsoft"
 """ONNX Runtime's own operators, which its browser build has too."""
 MIXER = ["Conv", "Add", "Identity", "Identity", "Div", "Erf", "Add", "Mul", "Mul", "Conv", "Add"]
-"""Two 1 × 1 convolutions around a GELU. These blocks are most of both graphs' arithmetic."""
-DENSE_CONVOLUTIONS = ("Conv.3", "Conv.82")
-"""The detector's two 3 × 3 convolutions over many channels."""
-DEAD_WEIGHT = 1e-6
+"""Two 1 × 1 convolutions around a GELU. These blocks are most of the recogniser's arithmetic."""
 ZERO_POINT = 128
 """Weights are unsigned, as signed ones overflow on x86 processors without VNNI."""
 ROW_STRIDE = 16
@@ -32,13 +29,9 @@ FEWEST_HALVED = 4096
 
 
 def compact_detector(content: bytes) -> bytes:
-    """The detector in 8 bits, with an approximate GELU. The recogniser would lose spaces by it."""
+    """The detector at half its size. In 8 bits, its boxes would differ between runtimes."""
     model = onnx.load_from_string(content)
-    weights = _weights(model.graph)
-    nodes = []
-    for node in _quantised(model.graph.node, "QuickGelu", weights):
-        nodes += _convolution(node, weights) if node.name in DENSE_CONVOLUTIONS else [node]
-    return _saved(model, nodes, weights)
+    return _saved(model, model.graph.node, _weights(model.graph))
 
 
 def compact_recogniser(content: bytes) -> bytes:
@@ -49,7 +42,7 @@ def compact_recogniser(content: bytes) -> bytes:
     *body, product, total, identity, softmax = model.graph.node
     matrix, bias = weights[product.input[1]], weights[total.input[1]]
     logits = _product(product.input[0], matrix, bias, total.output[0], weights)
-    return _saved(model, [*_quantised(body, "Gelu", weights), logits, identity, softmax], weights)
+    return _saved(model, [*_quantised(body, weights), logits, identity, softmax], weights)
 
 
 def _weights(graph: GraphProto) -> Weights:
@@ -76,40 +69,39 @@ def _set_line_height(graph: GraphProto, height: int) -> None:
             attribute.ints[0] = height // ROW_STRIDE
 
 
-def _quantised(nodes: Sequence[NodeProto], gelu: str, weights: Weights) -> Iterator[NodeProto]:
+def _quantised(nodes: Sequence[NodeProto], weights: Weights) -> Iterator[NodeProto]:
     """The nodes, with each mixer in 8 bits. The new weights are added to `weights`."""
     operators, at = [node.op_type for node in nodes], 0
     while at < len(nodes):
         if operators[at : at + len(MIXER)] == MIXER:
-            yield from _mixer(nodes[at : at + len(MIXER)], gelu, weights)
+            yield from _mixer(nodes[at : at + len(MIXER)], weights)
             at += len(MIXER)
         else:
             yield nodes[at]
             at += 1
 
 
-def _mixer(block: Sequence[NodeProto], gelu: str, weights: Weights) -> list[NodeProto]:
-    """With channels last, a 1 × 1 convolution is a matrix product. Dead channels are dropped."""
+def _mixer(block: Sequence[NodeProto], weights: Weights) -> list[NodeProto]:
+    """With channels last, a 1 × 1 convolution is a matrix product."""
     widen, widen_bias, narrow, narrow_bias = (
         weights[node.input[1]].squeeze().T for node in (*block[:2], *block[-2:])
     )
-    alive = np.abs(narrow).max(axis=1) > DEAD_WEIGHT
     source, result = block[0].input[0], block[-1].output[0]
     pixels, hidden, active, mixed = (f"{result}.{step}" for step in range(4))
     return [
         helper.make_node("Transpose", [source], [pixels], perm=[0, 2, 3, 1]),
-        _product(pixels, widen[:, alive], widen_bias[alive], hidden, weights),
-        helper.make_node(gelu, [hidden], [active], domain=RUNTIME_DOMAIN),
-        _product(active, narrow[alive], narrow_bias, mixed, weights),
+        _product(pixels, widen, widen_bias, hidden, weights),
+        helper.make_node("Gelu", [hidden], [active], domain=RUNTIME_DOMAIN),
+        _product(active, narrow, narrow_bias, mixed, weights),
         helper.make_node("Transpose", [mixed], [result], perm=[0, 3, 1, 2]),
     ]
 
 
 def _product(source: str, matrix: Floats, bias: Floats, result: str, weights: Weights) -> NodeProto:
     """`source @ matrix + bias` in 8 bits, which WebAssembly does more than twice as quickly."""
-    levels, scales = _levels(matrix)
+    scales = np.abs(matrix).max(axis=0) / (ZERO_POINT - 1)
     operands: Weights = {
-        f"{result}.levels": levels,
+        f"{result}.levels": (np.rint(matrix / scales) + ZERO_POINT).astype(np.uint8),
         f"{result}.scales": scales,
         f"{result}.zero": np.array(ZERO_POINT, np.uint8),
         f"{result}.bias": bias,
@@ -118,34 +110,6 @@ def _product(source: str, matrix: Floats, bias: Floats, result: str, weights: We
     return helper.make_node(
         "DynamicQuantizeMatMul", [source, *operands], [result], domain=RUNTIME_DOMAIN
     )
-
-
-def _convolution(node: NodeProto, weights: Weights) -> list[NodeProto]:
-    """A convolution without a bias, in 8 bits."""
-    (source, kernel), (name,) = node.input, node.output
-    levels, scales = _levels(weights[kernel].reshape(len(weights[kernel]), -1).T)
-    weights |= {
-        f"{name}.levels": levels.T.reshape(weights[kernel].shape),
-        f"{name}.scales": scales.reshape(1, -1, 1, 1),
-        f"{name}.zero": np.array(ZERO_POINT, np.uint8),
-    }
-    rounded, step, offset, sums, floats, factors = (f"{name}.{part}" for part in range(6))
-    operands = [rounded, f"{name}.levels", offset, f"{name}.zero"]
-    convolution = helper.make_node("ConvInteger", operands, [sums])
-    convolution.attribute.extend(node.attribute)
-    return [
-        helper.make_node("DynamicQuantizeLinear", [source], [rounded, step, offset]),
-        convolution,
-        helper.make_node("Cast", [sums], [floats], to=onnx.TensorProto.FLOAT),
-        helper.make_node("Mul", [step, f"{name}.scales"], [factors]),
-        helper.make_node("Mul", [floats, factors], [name]),
-    ]
-
-
-def _levels(matrix: Floats) -> tuple[NDArray[np.uint8], Floats]:
-    """The matrix in 8 bits, and the scale of each column."""
-    scales = np.maximum(np.abs(matrix).max(axis=0), DEAD_WEIGHT) / (ZERO_POINT - 1)
-    return (np.rint(matrix / scales) + ZERO_POINT).astype(np.uint8), scales
 
 
 def _halved(weights: Weights) -> Iterator[NodeProto]:

@@ -105,9 +105,9 @@ PARTS = {
 
 COMPACT = {
     "detector": File(
-        "PP-OCRv6_det_small.int8.onnx",
-        "b45a3fd4dbc7d43ca84ffc61617745ddfa0c94a3023a107b7a43e23dd79deb62",
-        2_402_634,
+        "PP-OCRv6_det_small.fp16.onnx",
+        "6800f37e4cc31b5e5dbd8265f408ad6f71267591b4f8508a53b65383c5cd8d76",
+        5_100_164,
     ),
     "recogniser": File(
         "PP-OCRv6_rec_small.int8.onnx",
