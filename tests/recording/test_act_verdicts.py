@@ -85,6 +85,21 @@ def test_a_target_is_where_real_clicks_arrive(page, selector, browser):
                 assert tab.evaluate("reached") == target.contains(point), point
 
 
+def test_a_small_round_control_is_found_whole(browser):
+    pixels = [(x, y) for x in range(8, 26) for y in range(5, 23)]
+    with browser.new_context(viewport={"width": 100, "height": 70}) as context:
+        tab = context.new_page()
+        tab.set_content(
+            "<input type=radio style='position: fixed; margin: 0; top: 7.2px; left: 10.4px'>"
+        )
+        target = target_of(tab, "input", Size(100, 70), 1)
+        reached = tab.evaluate(
+            "all => all.filter(at => document.elementFromPoint(...at).matches('input'))", pixels
+        )
+    # A pixel or two of its rim may lie between the probes.
+    assert sum(not target.contains(Point(*at)) for at in reached) <= 2
+
+
 OPTIONS = "<option>One<optgroup label=More><option>Two<option>Three</optgroup>"
 CHANGE = f"onchange='if (this.value == `Two`) {DONE}'"
 

@@ -82,7 +82,10 @@ REACHED_BOXES = (
     }
     const corners = [left, right - 1].flatMap(x => [top, bottom - 1].map(y => reaches(x, y)));
     if (corners.every(Boolean)) found.push(cell);
-    else if (corners.some(Boolean)) halve();
+    // A small round control touches none of its cell's corners.
+    else if (corners.some(Boolean) || reaches((left + right - 1) >> 1, (top + bottom - 1) >> 1)) {
+      halve();
+    }
   };
   search([0, 0, innerWidth, innerHeight], boxes);
   return found;
