@@ -1,0 +1,1 @@
+"""Screens of real interfaces, remade from pinned packages, and instructions for them."""
