@@ -9,7 +9,6 @@ import * as pictures from "../../static/js/pointer/small/pictures.js";
 import * as shapes from "../../static/js/pointer/small/shapes.js";
 import * as text from "../../static/js/pointer/small/text.js";
 import { createTokenizer } from "../../static/js/pointer/small/tokenizer.js";
-import * as words from "../../static/js/pointer/small/words.js";
 
 const hash = (array) => createHash("sha256").update(array).digest("hex");
 const bytes = (base64) => new Uint8Array(Buffer.from(base64, "base64"));
@@ -21,9 +20,14 @@ const jobs = {
 
   workingSizes: (sizes) => sizes.map(pictures.workingSize),
 
-  words({ tokenizer, texts }) {
+  async words({ tokenizer, texts }) {
     const tokenIds = createTokenizer(JSON.parse(readFileSync(tokenizer, "utf8")));
-    return texts.map((each) => [tokenIds(each), words.gist(each), hash(words.bags([each]))]);
+    const embed = async (text) => Float32Array.of(tokenIds(text).length);
+    const inputs = await Promise.all(texts.map((each) => elements.instructionInputs(each, embed)));
+    return texts.map((each, at) => [
+      tokenIds(each),
+      ...Object.values(inputs[at]).map(({ data }) => hash(data)),
+    ]);
   },
 
   candidates: (cases) =>

@@ -21,9 +21,12 @@ from tests.conftest import lasting_cache
 def test_a_small_study_runs_from_screens_to_graphs(pretrained, tmp_path):
     study = PointerStudy()
     study.parameters = PointerParameters(
-        test=Seeds(first=0, count=2),
-        tune=Seeds(first=500, count=1),
+        train_kits=("card",),
+        tune_kits=("toast-calendar",),
+        test_kits=("datatables",),
         train=Seeds(first=1001, count=3),
+        members=2,
+        roles=Schedule(steps=20, learning_rate=0.01),
         actor=Schedule(steps=60, learning_rate=0.01),
         verifier=Schedule(steps=30, learning_rate=0.01),
     )
@@ -33,25 +36,16 @@ def test_a_small_study_runs_from_screens_to_graphs(pretrained, tmp_path):
     with lasting_cache(), ThreadPoolExecutor() as pool:
         pool.submit(folder.run, ARTIFACTS).result()
     summary = read_record(Summary, folder.results / "summary.json")
-    # Three screens teach little, but an untrained head stays far below this on unseen ones.
-    for kind in ("text", "icon"):
-        assert summary.hits["connected_region"][kind] > summary.questions[kind] / 3
-    patches, query = np.ones((1, 7, 144), np.float32), np.ones((1, 144), np.float32)
+    # Five screens teach little, but an untrained head stays far below this on unseen ones.
+    assert summary.hits["connected_region"]["text"] > summary.questions["text"] / 4
+    patches, query = np.ones((1, 7, 96), np.float32), np.ones((1, 96), np.float32)
     (log_shares,) = Graph(folder.results / "head.onnx")(patches=patches, query=query)
     np.testing.assert_allclose(np.exp(log_shares), 1 / 7, rtol=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("seeds", "splits"),
-    [
-        ({"test": Seeds(first=2399, count=1)}, "test and train"),
-        ({"tune": Seeds(first=990, count=11)}, "tune and train"),
-        ({"tune": Seeds(first=49, count=5)}, "test and tune"),
-    ],
-)
-def test_splits_that_share_a_seed_are_refused(seeds, splits):
-    with pytest.raises(ValueError, match=f"{splits} share seeds"):
-        PointerParameters(**seeds)
+def test_splits_that_share_a_kit_are_refused():
+    with pytest.raises(ValueError, match="the kit okta is in two splits"):
+        PointerParameters(train_kits=("okta", "card"), test_kits=("okta",))
 
 
 def test_training_carries_on_from_its_checkpoint(tmp_path):

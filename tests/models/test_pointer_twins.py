@@ -13,10 +13,11 @@ from PIL import Image
 from site_builder.core.geometry import Grid, Size
 from site_builder.models.method.pointer import paint
 from site_builder.models.method.readouts import feature_candidates
+from site_builder.models.small.elements import instruction_inputs
 from site_builder.models.small.pictures import resized, working_size
 from site_builder.models.small.pretrained import PARTS
 from site_builder.models.small.text import read_lines
-from site_builder.models.small.words import bags, gist
+from site_builder.models.small.words import EMBEDDING
 from site_builder.system.resources import ARTIFACTS
 from site_builder.system.storage import sha256
 
@@ -74,15 +75,20 @@ def test_working_sizes():
     assert twin("workingSizes", sizes) == [list(working_size(Size(*size))) for size in sizes]
 
 
-def test_tokens_gists_and_bags(pointer, pretrained):
+def test_an_instruction_becomes_the_same_inputs(pointer, pretrained):
     cases = (APPS / "cases.jsonl").read_text(encoding="utf-8").splitlines()
     dice, letters = random.Random(0), "".join(AWKWARD[:8])
     texts = [*AWKWARD, *(json.loads(case)["instruction"] for case in cases)]
     texts += ["".join(dice.choices(letters, k=12)) for _ in range(300)]
     given = {"tokenizer": str(pretrained / PARTS["tokenizer"].file), "texts": texts}
     token_ids = pointer.backbone.embedder.token_ids
+
+    def embed(text):
+        return np.pad([len(token_ids(text))], (0, EMBEDDING - 1))
+
     for text, found in zip(texts, twin("words", given), strict=True):
-        assert found == [token_ids(text), gist(text), sha256(bags([text]).tobytes())], repr(text)
+        inputs = instruction_inputs([text], embed).values()
+        assert found == [token_ids(text), *(sha256(x.tobytes()) for x in inputs)], repr(text)
 
 
 def test_attention_and_candidates():

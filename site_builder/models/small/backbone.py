@@ -22,7 +22,7 @@ from site_builder.models.small.text import read_lines
 from site_builder.models.small.trained import TrainedPointer
 from site_builder.models.small.words import Embedder
 
-FEATURE_NAMES = ("matches", "layout", "kinds", "cues", "aims")
+FEATURE_NAMES = ("matches", "word_matches", "layout", "kinds", "cues", "word_cues", "aims")
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,17 @@ from numpy.typing import NDArray
 
 from site_builder.core.geometry import Grid, Point, Size
 from site_builder.models.method.pointer import Array
-from site_builder.models.small.pictures import screenfuls, warn_of_limit
+from site_builder.models.small.pictures import Boxes, screenfuls, warn_of_limit
 from site_builder.models.small.shapes import Shapes
 from site_builder.models.small.text import Line
-from site_builder.models.small.words import EMBEDDING, WORD, bags, gist, triple_buckets, word_bucket
+from site_builder.models.small.words import (
+    EMBEDDING,
+    WORD,
+    bags,
+    triple_buckets,
+    word_bucket,
+    words_of,
+)
 from site_builder.models.twins import shared_constants
 
 _SHARED = shared_constants("pointer/small/elements")
@@ -30,9 +37,13 @@ LEAST_FIELD_ASPECT: float = _SHARED["LEAST_FIELD_ASPECT"]
 MOST_WORDS: int = _SHARED["MOST_WORDS"]
 """The most words of one line that can be aimed at."""
 WORD_TRIPLES: int = _SHARED["WORD_TRIPLES"]
+MOST_ASKED_WORDS: int = _SHARED["MOST_ASKED_WORDS"]
+"""The most words of an instruction that are compared one by one."""
+UNDERLINED_ROOM: int = _SHARED["UNDERLINED_ROOM"]
+"""The height of a field that has only an underline, in lines of the screen's usual text."""
 TRAITS = (
-    *("text", "icon", "field", "icon score", "framed", "characters", "words", "digits", "colon"),
-    *("room before", "room after"),
+    *("text", "icon", "field", "icon score", "framed", "underlined", "lines in frame"),
+    *("characters", "words", "digits", "capitals", "colon"),
 )
 
 
@@ -41,9 +52,11 @@ class Elements:
     size: Size
     """The size of the working picture, in whose pixels the boxes are."""
     boxes: Array  # (elements, 4)
+    frames: Array  # (elements, 4): the smallest frame around each, or else its own box
     texts: list[str]
     """The texts of the first elements. Icons and fields follow, and have none."""
     traits: Array  # (elements, TRAITS)
+    colours: Array  # (elements, 6): paper and ink, zero for fields
     concepts: Array  # (elements, concepts), zero but for icons
     words: Array  # (elements, MOST_WORDS, 3 + WORD_TRIPLES): left, right, and their buckets
 
@@ -76,7 +89,9 @@ class Elements:
         return {
             "size": np.array(self.size, np.float32),
             "boxes": self.boxes,
+            "frames": self.frames,
             "traits": self.traits,
+            "colours": self.colours,
             "concepts": self.concepts,
             "embeddings": embeddings,
             "bags": bags(self.texts + [""] * (len(self.boxes) - len(self.texts))),
@@ -87,8 +102,14 @@ class Elements:
 def instruction_inputs(
     instructions: Sequence[str], embed: Callable[[str], Array]
 ) -> dict[str, Array]:
-    meanings = [[embed(instruction), embed(gist(instruction))] for instruction in instructions]
-    return {"meanings": np.array(meanings), "asked_bags": bags(instructions)}
+    """The instructions' part of what the feature extractor takes."""
+    meanings = np.zeros((len(instructions), 1 + MOST_ASKED_WORDS, EMBEDDING), np.float32)
+    words = np.full((len(instructions), MOST_ASKED_WORDS, 1 + WORD_TRIPLES), -1, np.float32)
+    for row, instruction in enumerate(instructions):
+        meanings[row, 0] = embed(instruction)
+        for column, word in enumerate(words_of(instruction)[:MOST_ASKED_WORDS]):
+            meanings[row, 1 + column], words[row, column] = embed(word), _buckets(word)
+    return {"meanings": meanings, "asked_bags": bags(instructions), "asked_words": words}
 
 
 def gather_elements(size: Size, lines: Sequence[Line], shapes: Shapes, classes: Array) -> Elements:
@@ -99,50 +120,67 @@ def gather_elements(size: Size, lines: Sequence[Line], shapes: Shapes, classes: 
         warn_of_limit(f"{len(icons)} icons, of which only the {most} likeliest are kept")
         del icons[most:]
     text_boxes = np.array([line.box for line in lines], np.float32).reshape(-1, 4)
-    frames = shapes.frames.astype(np.float32)
-    common = _common_area(text_boxes, frames)  # (lines, frames)
-    inside = common >= FRAMED_SHARE * _area(text_boxes)[:, None]
+    frames = np.concatenate(
+        [shapes.frames, _underlined(shapes.underlines, text_boxes)], dtype=np.float32
+    )
+    # One character may well be an icon in a field, such as the eye beside a password.
+    held = _is_inside(text_boxes[[len(line.text) > 1 for line in lines]], frames).sum(axis=0)
     wide, tall = (frames[:, 2:] - frames[:, :2]).astype(np.float64).T
-    fits = (wide >= LEAST_FIELD_WIDTH) & (wide >= LEAST_FIELD_ASPECT * tall)
-    fields = frames[fits & ~inside.any(axis=0)]
-    own = inside & (inside.sum(axis=0) == 1)
+    fields = frames[(wide >= LEAST_FIELD_WIDTH) & (wide >= LEAST_FIELD_ASPECT * tall) & (held == 0)]
     if not (len(lines) or icons or len(fields)):  # The head needs something to attend to.
         fields = np.array([[0, 0, *size]], np.float32)
-
-    traits: list[tuple[float, ...]] = [
-        (
-            1,
-            0,
-            0,
-            0,
-            inside[row].any(),
-            len(text),
-            text.count(" ") + 1,
-            sum(c in "0123456789" for c in text) / len(text),
-            text.endswith(":"),
-            *_room(text_boxes[row], frames[own[row]]),
-        )
-        for row, (_, text, _) in enumerate(lines)
-    ]
-    traits += [(0, 1, 0, scores[icon], 0, 0, 0, 0, 0, 0, 0) for icon in icons]
-    traits += [(0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0)] * len(fields)
-    concepts = np.zeros((len(traits), classes.shape[1] - 1), np.float32)
-    concepts[len(lines) : len(lines) + len(icons)] = classes[icons, :-1]
     boxes = np.concatenate([text_boxes, shapes.proposals[icons], fields], dtype=np.float32)
-    words = np.zeros((len(traits), MOST_WORDS, 3 + WORD_TRIPLES), np.float32)
+    of_texts, of_icons = slice(len(lines)), slice(len(lines), len(lines) + len(icons))
+
+    traits = np.zeros((len(boxes), len(TRAITS)), np.float32)
+    traits[of_texts, 0], traits[of_icons, 1], traits[of_icons.stop :, 2] = 1, 1, 1
+    traits[of_icons, 3] = scores[icons]
+    own_frames = boxes.copy()
+    for row, inside in enumerate(_is_inside(boxes, frames)):
+        if inside.any():
+            frame = np.where(inside, _area(frames), np.inf).argmin()
+            is_underline = frame >= len(shapes.frames)
+            own_frames[row] = frames[frame]
+            traits[row, 4:7] = not is_underline, is_underline, held[frame]
+    words = np.zeros((len(boxes), MOST_WORDS, 3 + WORD_TRIPLES), np.float32)
     for row, line in enumerate(lines):
+        traits[row, 7:] = _text_traits(line.text)
         for column, word in enumerate(islice(_placed_words(line), MOST_WORDS)):
             words[row, column] = word
+    colours = np.zeros((len(boxes), 6), np.float32)
+    colours[: of_icons.stop] = shapes.colours[
+        [*range(len(lines)), *(len(lines) + i for i in icons)]
+    ]
+    concepts = np.zeros((len(boxes), classes.shape[1] - 1), np.float32)
+    concepts[of_icons] = classes[icons, :-1]
     texts = [line.text for line in lines]
-    return Elements(size, boxes, texts, np.array(traits, np.float32), concepts, words)
+    return Elements(size, boxes, own_frames, texts, traits, colours, concepts, words)
 
 
-def _room(line: Array, frames: Array) -> tuple[float, float]:
-    """The room, in line heights, from a line to either end of the smallest of its own frames."""
-    if not len(frames):
-        return 0, 0
-    frame, height = frames[_area(frames).argmin()], max(1, line[3] - line[1])
-    return max(0, line[0] - frame[0]) / height, max(0, frame[2] - line[2]) / height
+def _underlined(underlines: Boxes, lines: Array) -> Boxes:
+    """The room above each underline."""
+    heights = np.sort(lines[:, 3] - lines[:, 1])
+    usual = int(heights[len(heights) // 2]) if len(heights) else 2 * PATCH
+    frames = underlines.copy()
+    frames[:, 1] = np.maximum(0, underlines[:, 1] - UNDERLINED_ROOM * usual)
+    return frames
+
+
+def _is_inside(boxes: Array, frames: Array) -> NDArray[np.bool_]:
+    return _common_area(boxes, frames) >= FRAMED_SHARE * _area(boxes)[:, None]
+
+
+def _text_traits(text: str) -> tuple[float, ...]:
+    digits, capitals = (sum(a <= letter <= z for letter in text) for a, z in ("09", "AZ"))
+    words = text.count(" ") + 1
+    return len(text), words, digits / len(text), capitals / len(text), text.endswith(":")
+
+
+def _buckets(word: str) -> list[int]:
+    """The bucket of a word, and those of some evenly spread triples of its letters."""
+    triples = triple_buckets(word)
+    spread = (triples[at * len(triples) // WORD_TRIPLES] for at in range(WORD_TRIPLES))
+    return [word_bucket(word), *spread]
 
 
 def _placed_words(line: Line) -> Iterator[list[float]]:
@@ -151,12 +189,8 @@ def _placed_words(line: Line) -> Iterator[list[float]]:
         filter(None, line.text.lower().split(" ")), line.words, strict=False
     ):
         for word in WORD.finditer(part):
-            triples = triple_buckets(word[0])
-            yield [
-                *(left + (right - left) * at / len(part) for at in word.span()),
-                word_bucket(word[0]),
-                *(triples[at * len(triples) // WORD_TRIPLES] for at in range(WORD_TRIPLES)),
-            ]
+            edges = (left + (right - left) * at / len(part) for at in word.span())
+            yield [*edges, *_buckets(word[0])]
 
 
 def _distinct_icons(boxes: Array, scores: Array) -> list[int]:

@@ -29,6 +29,10 @@ MOST_PROPOSALS: int = _SHARED["MOST_PROPOSALS"]
 """The most icon proposals that are kept in each screenful."""
 CROP_SIDE: int = _SHARED["CROP_SIDE"]
 CROP_MARGIN: int = _SHARED["CROP_MARGIN"]
+FRAME_CONTRAST: int = _SHARED["FRAME_CONTRAST"]
+"""The least contrast of a frame's edge. Most borders are much paler than any icon."""
+THICKEST_UNDERLINE: int = _SHARED["THICKEST_UNDERLINE"]
+SHORTEST_UNDERLINE: int = _SHARED["SHORTEST_UNDERLINE"]
 LEAST_FRAME_HEIGHT: int = _SHARED["LEAST_FRAME_HEIGHT"]
 MOST_FRAME_HEIGHT: int = _SHARED["MOST_FRAME_HEIGHT"]
 LEAST_FRAME_WIDTH: int = _SHARED["LEAST_FRAME_WIDTH"]
@@ -49,15 +53,22 @@ class Shapes(NamedTuple):
     """The boxes of what may be icons. They overlap, as the passes join parts differently."""
     frames: Boxes
     """Outlines of what may be fields and buttons."""
+    underlines: Boxes
+    """Lone horizontal rules, which is all that some fields have."""
+    colours: Bytes
+    """The paper and the ink of each line and then of each proposal: (lines + proposals, 6)."""
 
 
 def find_shapes(working: Bytes, lines: Sequence[Line]) -> Shapes:
     contrast = _edge_contrast(working)
-    hollows = _hollows(contrast < PASSES[0][0])
+    hollows = _hollows(contrast < FRAME_CONTRAST)
     for box, text, _ in lines:
         if len(text) > 1:  # One character may well be an icon that was read as text.
             left, top, right, bottom = (max(0, int(edge / CELL + 0.5)) for edge in box)
             contrast[top:bottom, left:right] = 0
+    rules = piece_boxes(contrast >= FRAME_CONTRAST)[0] * CELL
+    wide, tall = _extents(rules)
+    underlines = rules[(wide >= SHORTEST_UNDERLINE) & (tall <= THICKEST_UNDERLINE)]
     found = []
     for least, reach in PASSES:
         if reach == 1:
@@ -81,7 +92,9 @@ def find_shapes(working: Bytes, lines: Sequence[Line]) -> Shapes:
     most = MOST_PROPOSALS * screenfuls(size_of(working))
     if len(largest_first) > most:
         warn_of_limit(f"{len(largest_first)} shapes, of which only the {most} largest can be icons")
-    return Shapes(boxes[fits][largest_first[:most]], frames)
+    proposals = boxes[fits][largest_first[:most]]
+    colours = [_colours(working, box) for box in [*(line.box for line in lines), *proposals]]
+    return Shapes(proposals, frames, underlines, np.array(colours, np.uint8).reshape(-1, 6))
 
 
 def icon_crop(working: Image.Image, box: Sequence[int]) -> Bytes:
@@ -99,8 +112,7 @@ def icon_crop(working: Image.Image, box: Sequence[int]) -> Bytes:
         max(2, (side * CROP_SIDE + max(crop.size) // 2) // max(crop.size)) for side in crop.size
     )
     pixels = resized(crop, (width, height)).astype(np.int32)
-    rim = np.sort(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
-    ink = np.abs(pixels - rim[len(rim) // 2]).max(axis=2)
+    ink = np.abs(pixels - _rim_colour(pixels)).max(axis=2)
     square = np.zeros((CROP_SIDE, CROP_SIDE), np.uint8)
     x, y = (CROP_SIDE - width) // 2, (CROP_SIDE - height) // 2
     square[y : y + height, x : x + width] = ink * 255 // max(1, ink.max())
@@ -111,6 +123,23 @@ def icon_crops(working: Bytes, boxes: Boxes) -> Bytes:
     image = Image.fromarray(working)
     crops = [icon_crop(image, box) for box in boxes.tolist()]
     return np.array(crops, np.uint8).reshape(-1, CROP_SIDE, CROP_SIDE)
+
+
+def _colours(working: Bytes, box: Sequence[float]) -> Bytes:
+    """The colour of the box's rim, and of the pixel that differs most from that."""
+    left, top, right, bottom = map(int, box)
+    crop = working[
+        max(0, top - CROP_MARGIN) : bottom + CROP_MARGIN,
+        max(0, left - CROP_MARGIN) : right + CROP_MARGIN,
+    ]
+    paper, pixels = _rim_colour(crop), crop.reshape(-1, 3)
+    ink = pixels[np.abs(pixels - paper.astype(np.int16)).sum(axis=1).argmax()]
+    return np.concatenate([paper, ink])
+
+
+def _rim_colour(pixels: NDArray[np.integer]) -> NDArray[np.integer]:
+    rim = np.sort(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
+    return np.asarray(rim[len(rim) // 2])
 
 
 def _hollows(flat: NDArray[np.bool_]) -> Boxes:

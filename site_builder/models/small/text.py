@@ -58,6 +58,8 @@ LINE_MARGIN: float = _SHARED["LINE_MARGIN"]
 """The line heights that are trimmed above and below a line."""
 MISREAD_ICON = re.compile(_SHARED["MISREAD_ICON"])
 STRAY_SIGN = re.compile(_SHARED["STRAY_SIGN"])
+SEPARATORS: str = _SHARED["SEPARATORS"]
+"""Signs that part two items when they stand alone. A radio button is read as the letter O."""
 
 
 class Line(NamedTuple):
@@ -141,16 +143,27 @@ def line_boxes(probabilities: NDArray[np.float32], working: Size) -> list[Box]:
 
 
 def split_line(box: Box, characters: Sequence[Character]) -> Iterator[Line]:
-    """Cut a line at wide gaps, and cut off a lone sign at either end, which is mostly an icon."""
+    """Cut a line where another control may begin.
+
+    That is at a wide gap, around a lone sign, which is mostly an icon, and after a question, as
+    in "New here? Sign up".
+    """
     inked = [index for index, character in enumerate(characters) if character.text != " "]
     if not inked:
         return
+
+    def is_lone_sign(index: int) -> bool:
+        sign, at_an_end = characters[index].text, index in (inked[0], inked[-1])
+        is_sign = bool(STRAY_SIGN.match(sign)) if at_an_end else sign in SEPARATORS
+        return is_sign and index - 1 not in inked and index + 1 not in inked
+
     cuts = [
         after
         for before, after in pairwise(inked)
         if characters[after].x - characters[before].x > WIDE_GAP * box.height
-        or (after > before + 1 and before == inked[0] and STRAY_SIGN.match(characters[before].text))
-        or (after > before + 1 and after == inked[-1] and STRAY_SIGN.match(characters[after].text))
+        or is_lone_sign(before)
+        or is_lone_sign(after)
+        or (after > before + 1 and characters[before].text == "?")
     ]
     for start, stop in pairwise([0, *cuts, len(characters)]):
         part = [character for character in characters[start:stop] if character.text != " "]

@@ -30,7 +30,7 @@ class TrainedPointer:
 
 
 def is_outdated(study: SealedFolder) -> bool:
-    return "lexicon/senses.toml" not in study.protocol().inputs
+    return "train_kits" not in study.protocol().parameters
 
 
 def trained_pointer(artifacts: Path, variant: str = "") -> TrainedPointer:

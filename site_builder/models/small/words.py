@@ -55,14 +55,6 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(text.lower())
 
 
-def gist(instruction: str) -> str:
-    """What the instruction quotes, or else its strong words, if it has any."""
-    words = words_of(instruction)
-    return " ".join(
-        _quoted(instruction) or [word for word in words if word not in WEAK_WORDS] or words
-    )
-
-
 @lru_cache(100_000)
 def word_bucket(word: str) -> int:
     """The hash of a word's crude stem, so that "saved" meets "saving"."""

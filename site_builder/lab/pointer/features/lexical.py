@@ -95,6 +95,13 @@ def best_spans(asked_bags: Tensor, words: Tensor, boxes: Tensor) -> tuple[Tensor
     return aims, [said, covered]
 
 
+def spellings(asked_words: Tensor, bags: Tensor) -> Tensor:
+    """How nearly each element has each word of an instruction: (instructions, elements, words)."""
+    buckets, has = asked_words.long().clamp(min=0), (bags > 0).float()
+    spelt = has[:, 1].T[buckets[..., 1:]].mean(2)
+    return torch.maximum(has[:, 0].T[buckets[..., 0]], 0.9 * spelt**3).transpose(1, 2)
+
+
 def overlaps(asked: Tensor, shown: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """How much of the instruction an element has, how much of the element the instruction has,
     and the first again with what many elements have counting for less."""

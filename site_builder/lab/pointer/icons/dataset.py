@@ -40,17 +40,19 @@ def screen_crops(
     """Proposals that are clearly an icon, a control, or neither. Parts of icons are left out."""
     crops, labels = [], []
     for sample in samples:
-        boxes = sample.shapes.proposals
-        icons = np.array([box for box, _ in sample.labels.icons]).reshape(-1, 4)
+        boxes = sample.seen.shapes.proposals
+        icons = np.array([box for box, _ in sample.parts]).reshape(-1, 4)
         sides = (icons[:, 2:] - icons[:, :2]).max(axis=1)
         scale = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)[:, None] / sides  # (proposals, icons)
         apart = (boxes[:, None, :2] + boxes[:, None, 2:] - icons[:, :2] - icons[:, 2:]) / 2
         offset = np.abs(apart).max(axis=2) / sides
         same = (offset < 0.17) & (scale > 0.45) & (scale < 1.35)
         doubtful = (offset < 0.45) & (scale > 0.3) & (scale < 2.6)
-        for crop, matches, unsure in zip(sample.crops, same, doubtful.any(axis=1), strict=True):
+        for crop, matches, unsure in zip(
+            sample.seen.crops, same, doubtful.any(axis=1), strict=True
+        ):
             if matches.any():
-                concept = sample.labels.icons[matches.argmax()][1]
+                concept = sample.parts[matches.argmax()][1]
                 labels.append(names.index(concept) if concept in DRAWN_CONTROLS else SOME_ICON)
             elif unsure:
                 continue

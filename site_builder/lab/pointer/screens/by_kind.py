@@ -9,7 +9,6 @@ from site_builder.lab.pointer.screens.capture import Screen
 from site_builder.models.small.words import WEAK_WORDS, words_of
 
 MOST_COUNTED = 5
-FIELD_ADJECTIVES = ("empty", "single-line", "one-line", "form")
 
 
 class KindInstructions:
@@ -29,15 +28,12 @@ class KindInstructions:
             place = rng.randrange(min(len(boxes) + rng.chance(0.25), MOST_COUNTED) or 1)
             if not boxes and rng.chance(0.75):
                 continue
-            if rng.chance(0.7 if len(boxes) > 1 else 0.15):
+            if len(boxes) > 1 or rng.chance(0.15):
                 is_last = place == len(boxes) - 1 and place > 0 and rng.chance(0.4)
-                noun = f"the {rng.choice(ordinals[-1 if is_last else place].split('|'))} {noun}"
+                noun = f"{rng.choice(ordinals[-1 if is_last else place].split('|'))} {noun}"
             else:
                 place = 0
-                if kind == "field" and len(boxes) < 2 and rng.chance(0.15):
-                    noun = f"{rng.choice(FIELD_ADJECTIVES)} {noun}"
-                noun = f"{'the' if rng.chance(0.8 if len(boxes) < 2 else 0.3) else 'a'} {noun}"
-            yield self._wording(kind, noun), boxes[place] if place < len(boxes) else None
+            yield self._wording(kind, f"the {noun}"), boxes[place] if place < len(boxes) else None
 
     def named(self) -> Iterator[tuple[str, Box | None]]:
         """A word of the label that no other line has, and the kind: "the billing header"."""
@@ -60,7 +56,7 @@ class KindInstructions:
         return sorted(boxes, key=cmp_to_key(_reading_order))
 
     def _noun(self, kind: str) -> str:
-        return str(self._rng.choice(lexicon("roles")["kinds"][kind]["nouns"].split("|")))
+        return str(self._rng.choice(lexicon("roles")["kinds"][kind].split("|")))
 
     def _wording(self, kind: str, noun: str) -> str:
         listed = lexicon("roles")["wordings"]

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Literal
 
 from site_builder.core.targets.box import Box
+from site_builder.core.targets.several import Several
 from site_builder.lab.pointer.lexicon import concepts, phrases_of
 from site_builder.lab.pointer.lexicon.synonyms import replaced, terms_in, thesaurus
 from site_builder.lab.pointer.screens.by_kind import KindInstructions
@@ -34,11 +35,11 @@ ROLE_WEIGHTS = {
 @dataclass(frozen=True)
 class Task:
     instruction: str
-    box: Box | None
+    target: Box | Several | None
     kind: Literal["text", "icon", "absent", "near miss"]
-    key: str
+    key: str = ""
     """The concept or lower-case label that is asked for."""
-    phrase: str | None
+    phrase: str | None = None
     """The concept's phrase that the instruction was built from, if any."""
 
 
@@ -102,7 +103,7 @@ class InstructionWriter:
         rounds, most = (5, 10) if self._is_small else (1, 2)
         unnamed = dict(each for _ in range(rounds) for each in self._kinds.unnamed())
         return [
-            Task(instruction, box, "text" if box else "absent", "", None)
+            Task(instruction, box, "text" if box else "absent")
             for found, count in ((unnamed, most), (dict(self._kinds.named()), most // 2))
             for instruction, box in self._rng.sample(list(found.items()), min(count, len(found)))
         ]
@@ -114,7 +115,7 @@ class InstructionWriter:
             if len(found) < NEAR_MISSES and (core := word(mark)) and core not in self._answers:
                 role = "goal" if mark.role in ("icon", "search", "address") else mark.role
                 instruction = self._words.wording(role, core)
-                found[_label(mark) or mark.concept] = Task(instruction, None, "near miss", "", None)
+                found[_label(mark) or mark.concept] = Task(instruction, None, "near miss")
         return list(found.values())
 
     def _sample(self, is_icon: bool, count: int) -> list[Task]:

@@ -1,10 +1,12 @@
-"""Generated screens, with the lines and shapes that OCR and edge detection find in them."""
+"""Training screens, with the lines and shapes that OCR and edge detection find in them."""
 
 import ast
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -23,44 +25,55 @@ from site_builder.models.small.text import Line, read_lines
 from site_builder.system.resources import PACKAGE, STATIC
 from site_builder.system.storage import sha256
 
-HELD_OUT_SEEDS = 1000
-"""Tune and test screens have seeds below this, and OCR reads them all."""
 READ_EVERY = 16
-"""OCR is slow, so it reads one large training screen in this many. The rest use the DOM's text."""
+"""OCR is slow, so it reads one large generated screen in this many. The rest use the DOM's text."""
 LINES = TypeAdapter(list[Line])
 
 
-@dataclass(frozen=True)
-class Labels:
-    """What is known of a generated screen. Boxes are in the working picture's pixels."""
-
-    seed: int
+class Perceived(NamedTuple):
     size: Size
-    lines: tuple[Line, ...]
-    icons: tuple[tuple[Box, str], ...]
-    tasks: tuple[Task, ...]
-    keys: frozenset[str]
-
-
-@dataclass(frozen=True)
-class Sample:
-    labels: Labels
+    """That of the working picture, in whose pixels all boxes of a sample are."""
+    scale: tuple[float, float]
+    lines: list[Line]
     shapes: Shapes
     crops: Bytes
 
 
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    seen: Perceived
+    tasks: tuple[Task, ...]
+    keys: frozenset[str]
+    """All that the screen answers to. A task with another key has no target here."""
+    parts: tuple[tuple[Box, str], ...]
+    """The icons of a generated screen with their concepts, or a real one's controls and roles."""
+    is_form: bool = False
+
+    @property
+    def is_generated(self) -> bool:
+        return self.name.isdigit()
+
+
 def samples(seeds: Sequence[int]) -> Iterator[Sample]:
     """Render and read each seed's screen. Steps are cached, so an interrupted run resumes."""
-    return map(_perceive, capture_screens(seeds))
+    for screen in capture_screens(seeds):
+        is_read = screen.platform == "widget" or screen.seed % READ_EVERY == 0
+        seen = perceive(screen.picture, None if is_read else _with_ocr_errors(screen))
+        tasks = scaled_tasks(InstructionWriter(screen).tasks(), seen)
+        icons = tuple((box.scaled(*seen.scale), concept) for box, concept in screen.icons)
+        yield Sample(str(screen.seed), seen, tasks, keys_of(screen), icons)
 
 
-def _perceive(screen: Screen) -> Sample:
-    with Image.open(screen.picture) as image:
+def scaled_tasks(tasks: Iterable[Task], seen: Perceived) -> tuple[Task, ...]:
+    return tuple(replace(t, target=t.target and t.target.scaled(*seen.scale)) for t in tasks)
+
+
+def perceive(picture: Path, known: Sequence[Line] | None = None) -> Perceived:
+    """What the pointer finds in a picture of the cache. `known` lines spare it the OCR."""
+    with Image.open(picture) as image:
         size = working_size(Size(*image.size))
         across, down = size.width / image.width, size.height / image.height
-
-        def scaled(box: Box) -> Box:
-            return Box(box.left * across, box.top * down, box.right * across, box.bottom * down)
 
         def read() -> bytes:
             return LINES.dump_json(read_lines(*_ocr_graphs(), image, resized(image, size)))
@@ -70,30 +83,21 @@ def _perceive(screen: Screen) -> Sample:
             shapes = find_shapes(working, lines)
             return *shapes, icon_crops(working, shapes.proposals)
 
-        seen = f"{screen.picture.name} {_code_hash('pictures')}"
-        is_quick = screen.platform == "widget"
-        if is_quick or screen.seed < HELD_OUT_SEEDS or screen.seed % READ_EVERY == 0:
+        key = f"{picture.name} {_code_hash('pictures')}"
+        if known is None:
             models = RUNNING["detector"].sha256, RUNNING["recogniser"].sha256
-            lines = LINES.validate_json(cached_bytes(f"{seen} {_code_hash('text')} {models}", read))
+            lines = LINES.validate_json(cached_bytes(f"{key} {_code_hash('text')} {models}", read))
         else:
-            exact = [
-                Line(scaled(box), text, tuple((a * across, b * across) for a, b in edges))
-                for box, text, edges in screen.lines
+            lines = [
+                Line(
+                    box.scaled(across, down),
+                    text,
+                    tuple((a * across, b * across) for a, b in edges),
+                )
+                for box, text, edges in known
             ]
-            lines = _with_ocr_errors(exact, screen.seed)
-        proposals, frames, crops = cached_arrays(f"{seen} {_code_hash('shapes')} {lines}", find)
-    labels = Labels(
-        seed=screen.seed,
-        size=size,
-        lines=tuple(lines),
-        icons=tuple((scaled(box), concept) for box, concept in screen.icons),
-        tasks=tuple(
-            replace(task, box=task.box and scaled(task.box))
-            for task in InstructionWriter(screen).tasks()
-        ),
-        keys=keys_of(screen),
-    )
-    return Sample(labels, Shapes(proposals, frames), crops)
+        *shapes, crops = cached_arrays(f"{key} {_code_hash('shapes')} {lines}", find)
+    return Perceived(size, (across, down), lines, Shapes(*shapes), crops)
 
 
 @cache
@@ -109,10 +113,11 @@ def _code_hash(name: str) -> str:
     return sha256(code.encode() + (STATIC / f"js/pointer/small/{name}.json").read_bytes())
 
 
-def _with_ocr_errors(lines: Sequence[Line], seed: int) -> list[Line]:
-    """The lines with OCR's usual errors: a line missed, a space lost, a letter wrong."""
-    rng, read = random.Random(seed), []
-    for box, text, words in lines:
+def _with_ocr_errors(screen: Screen) -> list[Line]:
+    """The DOM's lines with OCR's usual errors: a line missed, a space lost, a letter wrong."""
+    rng, read = random.Random(screen.seed), []
+    for box, text, edges in screen.lines:
+        words = tuple((left, right) for left, right in edges)
         slip, at = rng.random(), rng.randrange(len(text) or 1)
         if slip < 0.03 and len(words) > 1:
             text, words = text.replace(" ", "", 1), ((words[0][0], words[1][1]), *words[2:])

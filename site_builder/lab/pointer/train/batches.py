@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from site_builder.lab.pointer.features.extractor import OPPOSED_SUMMARY, ElementFeatures
-from site_builder.lab.pointer.train.dataset import ScreenExamples, centres
+from site_builder.lab.pointer.train.dataset import ScreenExamples
 
 ELEMENTS_COMPARED = 24
 """The elements sampled for each example, as attention over whole screens is too slow."""
@@ -20,7 +20,6 @@ class Batch(NamedTuple):
     columns: Tensor  # (examples, ELEMENTS_COMPARED)
     features: ElementFeatures
     overlaps: Tensor  # All zero where the instruction asks for the opposite of an element.
-    distances: Tensor  # From the target's centre.
 
 
 class BatchSampler:
@@ -29,30 +28,32 @@ class BatchSampler:
     def __init__(self, screens: Sequence[ScreenExamples]) -> None:
         tables: list[tuple[Tensor, ...]] = []
         for screen in screens:
-            matches, layout, kinds, cues = screen.stored
-            missed = torch.tensor([kind == "near miss" for kind in screen.kinds])
+            matches, word_matches, layout, kinds, cues, word_cues = screen.stored
+            missed = torch.tensor([task.kind == "near miss" for task in screen.tasks])
             # A target in which nothing was found has no patch to attend to.
             rows = screen.overlaps.any(1) | (missed & (cues[:, OPPOSED_SUMMARY] > 0.5))
-            away = (centres(screen.aims) - centres(screen.targets)[:, None]).norm(dim=2)
             counts = torch.full((int(rows.sum()),), len(layout))
-            pairs = (each[rows].flatten(0, 1) for each in (matches, screen.overlaps, away))
-            tables.append((*pairs, layout, kinds, cues[rows], counts))
+            pairs = (each[rows].flatten(0, 1) for each in (matches, word_matches, screen.overlaps))
+            tables.append((*pairs, layout, kinds, cues[rows], word_cues[rows], counts))
         joined = map(torch.cat, zip(*tables, strict=True))
-        self._matches, self._overlaps, self._away, self._layout, self._kinds, *rest = joined
-        self._cues, self._counts = rest
+        matches, word_matches, self._overlaps, *rest, self._counts = joined
+        self._features = ElementFeatures(matches, word_matches, *rest)
         self._first_pair = self._counts.cumsum(0) - self._counts
         sizes = torch.tensor([len(screen.stored.layout) for screen in screens])
-        asked = torch.tensor([len(table[-1]) for table in tables])
-        self._first_element = (sizes.cumsum(0) - sizes).repeat_interleave(asked)
+        self._asked = torch.tensor([len(table[-1]) for table in tables])
+        self._first_element = (sizes.cumsum(0) - sizes).repeat_interleave(self._asked)
 
     def initial_hardness(self) -> Tensor:
         """A guess at the log attention, (examples, elements), which training updates."""
-        guess = 5 * self._matches[:, [0, 3, 4]].float().sum(1)
+        guess = 5 * self._features.matches[:, [0, 3, 4]].float().sum(1)
         hardness = pad_sequence(list(torch.split(guess, self._counts.tolist())), True, -torch.inf)
         return hardness - hardness.amax(1, keepdim=True)
 
-    def draw(self, count: int, hardness: Tensor) -> Batch:
-        rows = torch.randint(len(self._counts), (count,))
+    def rows(self, weights: Tensor, count: int) -> Tensor:
+        """Draw examples by their screens' weights."""
+        return torch.multinomial(weights.repeat_interleave(self._asked), count, replacement=True)
+
+    def batch(self, rows: Tensor, hardness: Tensor) -> Batch:
         first, counts = self._first_pair[rows, None], self._counts[rows, None]
         every = torch.arange(max(int(counts.max()), ELEMENTS_COMPARED))
         # A screen with too few elements repeats them.
@@ -62,11 +63,6 @@ class BatchSampler:
         priority += 50 * own * (own.cumsum(1) <= MOST_OF_A_TARGET)
         columns = priority.topk(ELEMENTS_COMPARED).indices % counts
         pairs, elements = first + columns, self._first_element[rows, None] + columns
-        parts = (
-            self._matches[pairs],
-            self._layout[elements],
-            self._kinds[elements],
-            self._cues[rows],
-        )
-        features = ElementFeatures(*(part.float() for part in parts))
-        return Batch(rows, columns, features, self._overlaps[pairs], self._away[pairs])
+        indices = (pairs, pairs, elements, elements, rows, rows)
+        parts = (table[index].float() for table, index in zip(self._features, indices, strict=True))
+        return Batch(rows, columns, ElementFeatures(*parts), self._overlaps[pairs])

@@ -8,8 +8,9 @@ from site_builder.core.geometry import Point
 from site_builder.core.targets.box import Box
 from site_builder.lab.pointer.features.extractor import IS_TEXT_AND_IS_ICON
 from site_builder.lab.pointer.train.dataset import ScreenExamples
-from site_builder.lab.pointer.train.networks import Actor, PointVerifier
+from site_builder.lab.pointer.train.networks import Actor
 from site_builder.lab.pointer.train.results import Prediction
+from site_builder.lab.pointer.train.verifier import PointVerifier
 from site_builder.models.method.pointer import answer_from, paint
 from site_builder.models.method.readouts import feature_candidates
 
@@ -50,7 +51,7 @@ def similarity_predictions(
     """The baseline with no head: the element with the best cosine, after a bonus for icons."""
     found = []
     for screen in screens:
-        matches, layout, _, _ = screen.features()
+        matches, _, layout, *_ = screen.features()
         scores, best = (matches[..., 0] + icon_offset * layout[:, IS_TEXT_AND_IS_ICON[1]]).max(1)
         for score, box in zip(
             scores.tolist(), screen.elements.boxes[best.numpy()].tolist(), strict=True

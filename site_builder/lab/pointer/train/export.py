@@ -10,14 +10,16 @@ from torch import Tensor, nn
 
 from site_builder.lab.pointer.features.extractor import ElementFeatures, FeatureExtractor
 from site_builder.lab.pointer.icons.network import IconGraph, IconNetwork
-from site_builder.lab.pointer.train.networks import Actor, PointVerifier
+from site_builder.lab.pointer.train.networks import Actor
+from site_builder.lab.pointer.train.verifier import PointVerifier
 from site_builder.models.method.pointer import Array
 from site_builder.models.small.graph import Graph
 from site_builder.models.small.shapes import CROP_SIDE
 
 FREE_AXES = {
-    **dict.fromkeys(("boxes", "traits", "concepts", "embeddings", "bags", "words"), 0),
-    **{"crops": 0, "layout": 0, "kinds": 0, "matches": 1, "aims": 1, "shares": 1, "patches": 1},
+    **dict.fromkeys(("boxes", "frames", "traits", "colours", "concepts", "embeddings"), 0),
+    **dict.fromkeys(("bags", "words", "crops", "layout", "kinds"), 0),
+    **dict.fromkeys(("matches", "word_matches", "aims", "shares", "patches"), 1),
 }
 """For each input that has one, the axis whose length varies from screen to screen."""
 
@@ -56,16 +58,15 @@ def export_graph(
 ) -> None:
     """Save the graph, and check that it repeats the module on `inputs`."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    shapes = [
-        {FREE_AXES[name]: torch.export.Dim.DYNAMIC} if name in FREE_AXES else None
-        for name in inputs
-    ]
+    shapes = torch.export.ShapesCollection()
+    for name in inputs.keys() & FREE_AXES.keys():
+        shapes[inputs[name]] = {FREE_AXES[name]: torch.export.Dim.DYNAMIC}
     program = torch.onnx.export(
         module.eval(),
         tuple(inputs.values()),
         input_names=list(inputs),
         output_names=list(outputs),
-        dynamic_shapes=shapes,
+        dynamic_shapes=shapes.dynamic_shapes(module, tuple(inputs.values())),
         opset_version=18,
         verbose=False,
     )

@@ -1,20 +1,52 @@
-"""The small pointer's trained parts, other than the action head."""
+"""The matcher, which feeds the action head, and the ensemble of both."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from site_builder.lab.pointer.features.extractor import (
-    IS_TEXT_AND_IS_ICON,
-    OWN,
-    SUMMARIES,
-    ElementFeatures,
-)
+from site_builder.lab.pointer.features.extractor import SUMMARIES, ElementFeatures
 
-DETAIL = 16
-NOISE = 0.15
-"""The noise on similarities in training, as real text and icons match less cleanly."""
+DETAIL = 64
+WORD_DETAIL = 32
+NOISE = 0.1
+"""The noise on similarities in training, which keeps any one of them from deciding alone."""
+MEANING_DROPOUT = 0.3
+
+
+class ChannelDropout(nn.Module):
+    """Dropout with one mask for all of an example's rows, as drawing one for each is slow."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        shape = (len(values), *[1] * (values.dim() - 2), values.shape[-1])
+        return values * nn.functional.dropout(torch.ones(shape), MEANING_DROPOUT)
+
+
+class WordEncoder(nn.Module):
+    """A layer that weighs each word by its meaning and neighbours, and sums up how they match.
+
+    So it learns that "small" counts for more than "font size" in "set font size to small".
+    """
+
+    def __init__(self, example: ElementFeatures) -> None:
+        super().__init__()
+        self.meaning = nn.Sequential(
+            ChannelDropout(), nn.Linear(example.word_cues.shape[-1] - 4, WORD_DETAIL)
+        )
+        self.context = nn.Conv1d(WORD_DETAIL + 4, 2 * WORD_DETAIL, 3, padding=1)
+        self.parts = nn.Linear(2 * WORD_DETAIL, 2 * WORD_DETAIL)
+        self.match = nn.Linear(example.word_matches.shape[-1], WORD_DETAIL, bias=False)
+
+    def forward(self, word_matches: Tensor, word_cues: Tensor) -> Tensor:
+        is_word = word_cues[..., -1:]
+        words = torch.cat([self.meaning(4 * word_cues[..., :-4]), word_cues[..., -4:]], 2) * is_word
+        context = self.context(words.transpose(1, 2)).transpose(1, 2).relu()
+        bias, gate = self.parts(context)[:, None].chunk(2, 3)
+        weights = gate.sigmoid() * is_word[:, None]  # (instructions, 1, words, WORD_DETAIL)
+        matched = (self.match(3 * word_matches) + bias).relu()
+        return (matched * weights).sum(2) / (weights.sum(2) + 0.1)
 
 
 class ElementEncoder(nn.Module):
@@ -22,21 +54,29 @@ class ElementEncoder(nn.Module):
 
     def __init__(self, example: ElementFeatures) -> None:
         super().__init__()
-        self.kind = nn.Linear(example.kinds.shape[-1], DETAIL, bias=False)
-        self.cue = nn.Sequential(nn.Dropout(0.2), nn.Linear(example.cues.shape[-1], DETAIL))
-        self.width = example.matches.shape[-1] + example.layout.shape[-1] + 3 * DETAIL + SUMMARIES
+        self.words = WordEncoder(example)
+        self.kind, self.cue = (
+            nn.Sequential(ChannelDropout(), nn.Linear(each.shape[-1], DETAIL))
+            for each in (example.kinds, example.cues)
+        )
+        self.width = example.matches.shape[-1] + example.layout.shape[-1]
+        self.width += WORD_DETAIL + 3 * DETAIL + SUMMARIES
 
-    def forward(
-        self, matches: Tensor, layout: Tensor, kinds: Tensor, cues: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def forward(self, features: ElementFeatures) -> tuple[Tensor, Tensor]:
         """Encode the elements, (instructions, elements, width), and the cues."""
+        matches, word_matches, layout, kinds, cues, word_cues = features
         if self.training:
             matches = matches + NOISE * torch.empty_like(matches).uniform_(-1, 1)
-        kind, cue = self.kind(kinds), self.cue(cues)
+        kind, cue = self.kind(3 * kinds), self.cue(3 * cues)
         shape = (matches.shape[0], matches.shape[1], -1)
-        of_element = torch.cat([layout, kind], -1).expand(shape)
-        of_instruction = torch.cat([cue, cues[:, -SUMMARIES:]], 1)[:, None].expand(shape)
-        return torch.cat([3 * matches, of_element, of_instruction, kind * cue[:, None]], 2), cue
+        parts = [
+            3 * matches,
+            3 * self.words(word_matches, word_cues),
+            torch.cat([layout, kind], -1).expand(shape),
+            torch.cat([cue, cues[:, -SUMMARIES:]], 1)[:, None].expand(shape),
+            kind * cue[:, None],
+        ]
+        return torch.cat(parts, 2), cue
 
 
 class Matcher(nn.Module):
@@ -50,20 +90,16 @@ class Matcher(nn.Module):
         )
         self.query = nn.Linear(DETAIL, width)
 
-    def forward(
-        self, matches: Tensor, layout: Tensor, kinds: Tensor, cues: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        described, cue = self.describe(matches, layout, kinds, cues)
+    def forward(self, *features: Tensor) -> tuple[Tensor, Tensor]:
+        described, cue = self.describe(ElementFeatures(*features))
         return self.patch(described), self.query(cue)
 
 
 class MatcherEnsemble(nn.ModuleList):
     """Several matchers, side by side."""
 
-    def forward(
-        self, matches: Tensor, layout: Tensor, kinds: Tensor, cues: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        patches, queries = zip(*(each(matches, layout, kinds, cues) for each in self), strict=True)
+    def forward(self, *features: Tensor) -> tuple[Tensor, Tensor]:
+        patches, queries = zip(*(each(*features) for each in self), strict=True)
         return torch.cat(patches, -1), torch.cat(queries, -1)
 
 
@@ -90,61 +126,3 @@ class Actor(nn.Module):
 def averaged(actors: Sequence[Actor]) -> Actor:
     matchers, heads = [each.matcher for each in actors], [each.head for each in actors]
     return Actor(MatcherEnsemble(matchers), HeadEnsemble(heads)).eval()
-
-
-class PointVerifier(nn.Module):
-    """A network that scores a point, from the element nearest to it and the attention there."""
-
-    def __init__(self, example: ElementFeatures, width: int) -> None:
-        super().__init__()
-        self.describe = ElementEncoder(example)
-        inputs = self.describe.width + 8 + 2 * OWN
-        self.judge = nn.Sequential(
-            nn.Linear(inputs, width),
-            nn.GELU(),
-            nn.Linear(width, width // 2),
-            nn.GELU(),
-            nn.Linear(width // 2, 1),
-        )
-
-    def forward(
-        self,
-        matches: Tensor,
-        layout: Tensor,
-        kinds: Tensor,
-        cues: Tensor,
-        aims: Tensor,  # (instructions, elements, 4)
-        shares: Tensor,  # (instructions, elements)
-        points: Tensor,  # (instructions, points, 2), in the working picture's pixels
-    ) -> Tensor:
-        start, end, at = aims[:, None, :, :2], aims[:, None, :, 2:], points[:, :, None]
-        away = (at - (start + end) / 2).square().sum(3).sqrt()  # (instructions, points, elements)
-        outside = torch.maximum(start - at, at - end).clamp(min=0).sum(3)
-        nearest = (outside + 0.2 * away).argmin(2, keepdim=True)
-        share = shares.gather(1, nearest[..., 0])
-        peak = shares.amax(1, keepdim=True)
-        entropy = -(shares * (shares + 1e-9).log()).sum(1, keepdim=True)
-        at_point = [
-            (-outside.gather(2, nearest)[..., 0] / 8).exp(),
-            (-away.gather(2, nearest)[..., 0] / 30).exp(),
-            share,
-            (share + 1e-4).log() / 4,
-            share / peak,
-            (shares[:, None] * (-outside / 50).exp()).sum(2),
-            peak.expand_as(share),
-            entropy.expand_as(share) / 2,
-        ]
-        # How well anything on the screen matches, by text and by icon, tells an absent target.
-        best = torch.cat(
-            [(matches[..., :OWN] * layout[:, kind, None]).amax(1) for kind in IS_TEXT_AND_IS_ICON],
-            1,
-        )
-        matched = matches.gather(1, nearest.expand(-1, -1, matches.shape[2]))
-        element, _ = self.describe(matched, layout[nearest[..., 0]], kinds[nearest[..., 0]], cues)
-        inputs = [
-            element,
-            torch.stack(at_point, 2),
-            3 * best[:, None].expand(-1, points.shape[1], -1),
-        ]
-        logits: Tensor = self.judge(torch.cat(inputs, 2))[..., 0]  # (instructions, points)
-        return logits

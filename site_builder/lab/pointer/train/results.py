@@ -10,13 +10,13 @@ from site_builder.analysis.outcomes import lands_in
 from site_builder.core.geometry import Point
 from site_builder.core.record import Record
 from site_builder.core.targets.box import Box
+from site_builder.core.targets.several import Several
 
 SHIPPED = "verified"
 KINDS = ("text", "icon")
 """The kinds of example that have a target."""
 ABLATIONS = {
-    "tenth": "One head, a tenth of the screens",
-    "single_patch": "One head, taught the central patch",
+    "generated": "One head, taught on generated screens alone",
     "equal_shares": "One head, taught equal shares (GUI-Actor’s loss)",
     "one_head": "One head, taught any patch",
 }
@@ -37,9 +37,10 @@ class Prediction(NamedTuple):
 
 
 class Example(NamedTuple):
-    screen: int
+    screen: int | str
     kind: str
-    target: Box | None
+    target: Box | Several | None
+    is_on_form: bool = False
 
     def is_hit_by(self, attempt: Prediction) -> bool:
         return lands_in(self.target, Point(attempt.x, attempt.y))
@@ -81,6 +82,9 @@ class Summary(Record):
     hits_declined: int
     near_misses: int = 0
     near_misses_declined: int = 0
+    form_targets: int = 0
+    form_targets_clicked: int = 0
+    """Those that were hit, and not declined."""
 
 
 def summarise(predictions: Predictions, hits_kept: float) -> Summary:
@@ -89,6 +93,7 @@ def summarise(predictions: Predictions, hits_kept: float) -> Summary:
     declined = [
         (q, attempt) for q, attempt in test.pairs(SHIPPED) if attempt.confidence < threshold
     ]
+    on_forms = [(q, attempt) for q, attempt in test.pairs(SHIPPED) if q.is_on_form and q.target]
     return Summary(
         decline_below=threshold,
         questions={
@@ -105,6 +110,8 @@ def summarise(predictions: Predictions, hits_kept: float) -> Summary:
         near_misses=sum(example.kind == "near miss" for example in test.questions),
         near_misses_declined=sum(example.kind == "near miss" for example, _ in declined),
         hits_declined=sum(example.is_hit_by(attempt) for example, attempt in declined),
+        form_targets=len(on_forms),
+        form_targets_clicked=sum(q.is_hit_by(a) and a.confidence >= threshold for q, a in on_forms),
     )
 
 

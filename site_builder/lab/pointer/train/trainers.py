@@ -1,103 +1,93 @@
-"""Training the matcher with the action head, and then the verifier."""
+"""Training the role network, and the matcher with the action head."""
 
 import random
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Callable, Iterable
+from itertools import accumulate, count
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from site_builder.lab.pointer.features.extractor import OPPOSED
+from site_builder.lab.pointer.features.roles import ROLES, RoleNetwork, Scene, scene_of
+from site_builder.lab.pointer.screens.perception import Sample
 from site_builder.lab.pointer.train.batches import BatchSampler
-from site_builder.lab.pointer.train.dataset import ScreenExamples, centres, inside
+from site_builder.lab.pointer.train.dataset import (
+    Encoders,
+    centres,
+    inside,
+    tensors,
+)
 from site_builder.lab.pointer.train.loop import optimise
-from site_builder.lab.pointer.train.networks import Actor, Matcher, PointVerifier
+from site_builder.lab.pointer.train.networks import Actor, Matcher
 from site_builder.lab.pointer.train.protocol import PointerParameters
-from site_builder.models.method.head import ActionHead, multi_patch_loss
+from site_builder.models.method.head import ActionHead
 
-SCREENS_PER_STEP = 3
-INSTRUCTIONS_PER_SCREEN = 24
-LIKELY_POINTS = 5
+SCENES_PER_STEP = 6
 
-Loss = Callable[[Tensor, Tensor, Tensor], Tensor]
-"""A loss of the log attention, the overlaps with the target, and the distances from its centre."""
+Loss = Callable[[Tensor, Tensor], Tensor]
+"""A loss of the log attention, and of the overlaps with the target."""
 
 
-def any_patch(log_attention: Tensor, overlaps: Tensor, distances: Tensor) -> Tensor:
+def any_patch(log_attention: Tensor, overlaps: Tensor) -> Tensor:
     """The target's attention may lie anywhere in it: on a row's label, and not on its chevron."""
     return -log_attention.masked_fill(overlaps == 0, -torch.inf).logsumexp(1).mean()
 
 
-def equal_shares(log_attention: Tensor, overlaps: Tensor, distances: Tensor) -> Tensor:
-    return multi_patch_loss(log_attention, overlaps)
+def train_roles(
+    samples: Iterable[Sample], encoders: Encoders, parameters: PointerParameters
+) -> RoleNetwork:
+    """Teach each element the role of the smallest control in which its centre lies."""
+    torch.manual_seed(parameters.seed)
+    scenes = []
+    for sample in samples:
+        inputs = tensors(encoders.elements(sample).inputs(encoders.embed))
+        del inputs["bags"], inputs["words"]
+        labels = torch.zeros(len(inputs["boxes"]), dtype=torch.long)
+        for box, role in sorted(sample.parts, key=lambda part: -part[0].area):
+            within = inside(centres(inputs["boxes"])[None], torch.tensor([[box]]))[0]
+            labels[within] = ROLES.index(role)
+        scenes.append((scene_of(**inputs)[0], labels))
+    network, rng = RoleNetwork(scenes[0][0]), random.Random(parameters.seed)
 
+    def loss() -> Tensor:
+        drawn, labels = zip(*rng.choices(scenes, k=SCENES_PER_STEP), strict=True)
+        starts = accumulate((len(scene.look) for scene in drawn), initial=0)
+        moved = (
+            s._replace(neighbours=s.neighbours + at) for s, at in zip(drawn, starts, strict=False)
+        )
+        logits = network(Scene(*map(torch.cat, zip(*moved, strict=True))))
+        # Each screen counts alike, or a few crowded ones would drown the forms.
+        weights = torch.cat([torch.full(each.shape, len(each) ** -0.5) for each in labels])
+        losses = functional.cross_entropy(logits, torch.cat(labels), reduction="none")
+        return (losses * weights).sum() / weights.sum()
 
-def single_patch(log_attention: Tensor, overlaps: Tensor, distances: Tensor) -> Tensor:
-    central = distances.masked_fill(overlaps == 0, torch.inf).argmin(1)
-    return functional.nll_loss(log_attention, central)
+    optimise(network, (loss() for _ in count()), parameters.roles, "Roles")
+    return network
 
 
 def train_actor(
     sampler: BatchSampler,
+    weights: Tensor,
     parameters: PointerParameters,
     member: int = 0,
     target_loss: Loss = any_patch,
 ) -> Actor:
+    """`weights` says how often the examples of each of the sampler's screens are drawn."""
     torch.manual_seed(parameters.seed + member)
     hardness, width = sampler.initial_hardness(), parameters.width
-    actor = Actor(Matcher(sampler.draw(1, hardness).features, width), ActionHead(width))
+    steps = parameters.actor.steps
+    drawn = sampler.rows(weights, steps * parameters.instructions_per_step).chunk(steps)
+    actor = Actor(Matcher(sampler.batch(drawn[0], hardness).features, width), ActionHead(width))
 
-    def loss() -> Tensor:
-        rows, columns, features, overlaps, distances = sampler.draw(
-            parameters.instructions_per_step, hardness
-        )
+    def loss(rows: Tensor) -> Tensor:
+        _, columns, features, overlaps = sampler.batch(rows, hardness)
         log_attention: Tensor = actor(features)
         hardness[rows[:, None], columns] = log_attention.detach()
         present = overlaps.any(1)
         on_opposites = (log_attention.exp() * features.matches[..., OPPOSED])[~present].sum(1)
         misled = -(1 - on_opposites.clamp(max=0.99)).log().sum() / len(rows)
-        return misled + target_loss(log_attention[present], overlaps[present], distances[present])
+        return misled + target_loss(log_attention[present], overlaps[present])
 
-    optimise(actor, (loss() for _ in count()), parameters.actor, "Action head")
+    optimise(actor, map(loss, drawn), parameters.actor, "Action head")
     return actor
-
-
-def train_verifier(
-    screens: Sequence[ScreenExamples], actor: Actor, parameters: PointerParameters
-) -> PointVerifier:
-    """Train on true targets, other elements of the screen, random points, and absent targets."""
-    torch.manual_seed(parameters.seed)
-    verifier = PointVerifier(screens[0].features(), parameters.verifier_width)
-    with torch.no_grad():
-        attention = {screen.seed: actor(screen.features()).exp() for screen in screens}
-
-    def loss(screen: ScreenExamples) -> Tensor:
-        rows = torch.randperm(len(screen.kinds))[:INSTRUCTIONS_PER_SCREEN]
-        aims, shares = screen.aims[rows], attention[screen.seed][rows]
-        points, weights = _points(
-            centres(aims), shares, screen.overlaps[rows], torch.tensor(screen.elements.size)
-        )
-        logits = verifier(*screen.features(rows), aims, shares, points)
-        right = inside(points, screen.targets[rows]).float()
-        return functional.binary_cross_entropy_with_logits(logits, right, weights)
-
-    rng = random.Random(parameters.seed)
-    steps = (rng.choices(screens, k=SCREENS_PER_STEP) for _ in count())
-    losses = (torch.stack(list(map(loss, step))).mean() for step in steps)
-    optimise(verifier, losses, parameters.verifier, "Verifier")
-    return verifier
-
-
-def _points(aimed: Tensor, shares: Tensor, overlaps: Tensor, size: Tensor) -> tuple[Tensor, Tensor]:
-    """The head's favourites, the target, any element, a point between two, and one anywhere."""
-    elements = shares.shape[1]
-    likely_shares, likely = shares.topk(min(LIKELY_POINTS, elements))
-    true = torch.multinomial(overlaps + 1e-9, 1)
-    picked = torch.cat([likely, true, torch.randint_like(true, elements)], 1)
-    chosen = aimed.gather(1, picked[..., None].expand(-1, -1, 2))
-    between = chosen[:, :2].mean(1, keepdim=True)
-    points = torch.cat([chosen, between, torch.rand_like(between) * size], 1)
-    # The points that it will be asked about count most, so that its scores stay probabilities.
-    likely_weights = (5 * likely_shares / likely_shares[:, :1]).clamp(0.1, 1)
-    return points, torch.cat([likely_weights, torch.full((len(true), 4), 0.05)], 1)

@@ -1,8 +1,7 @@
 /** From a screen's elements and an instruction to an answer: as in `models/small/backbone.py`. */
 
 import { featureCandidates, paint, select } from "../readouts.js";
-import { centresOf, gridOf, placesOf } from "./elements.js";
-import { BUCKETS, bags, EMBEDDING, gist } from "./words.js";
+import { centresOf, gridOf, instructionInputs, placesOf } from "./elements.js";
 
 /** @import { Point } from "../../screen/view.js" */
 /** @import { Elements } from "./elements.js" */
@@ -22,13 +21,10 @@ import { BUCKETS, bags, EMBEDDING, gist } from "./words.js";
  * @param {number} threshold The first candidate to reach it is taken.
  */
 export async function answer({ graphs, embed }, { elements, inputs }, instruction, threshold) {
-  const meanings = [...(await embed(instruction)), ...(await embed(gist(instruction)))];
-  const [matches, layout, kinds, cues, aims] = await graphs.features({
-    ...inputs,
-    meanings: { data: Float32Array.from(meanings), dims: [1, 2, EMBEDDING] },
-    asked_bags: { data: bags([instruction]), dims: [1, 2, BUCKETS] },
-  });
-  const features = { matches, layout, kinds, cues };
+  const asked = await instructionInputs(instruction, embed);
+  const outputs = await graphs.features({ ...inputs, ...asked });
+  const [matches, word_matches, layout, kinds, cues, word_cues, aims] = outputs;
+  const features = { matches, word_matches, layout, kinds, cues, word_cues };
   const [patches, query] = await graphs.matcher(features);
   const [logShares] = await graphs.head({ patches, query });
   const shares = { data: logShares.data.map(Math.exp), dims: logShares.dims };

@@ -2,7 +2,7 @@
 
 import shared from "./elements.json" with { type: "json" };
 import { extents, screenfuls } from "./pictures.js";
-import { BUCKETS, bags, EMBEDDING, tripleBuckets, WORD, wordBucket } from "./words.js";
+import { BUCKETS, bags, EMBEDDING, tripleBuckets, WORD, wordBucket, wordsOf } from "./words.js";
 
 /** @import { Box, Point, Size } from "../../screen/view.js" */
 /** @import { Tensor } from "./graph.js" */
@@ -12,8 +12,10 @@ import { BUCKETS, bags, EMBEDDING, tripleBuckets, WORD, wordBucket } from "./wor
  * @typedef {object} Elements
  * @property {Size} size Of the working picture, in whose pixels the boxes are.
  * @property {Box[]} boxes
+ * @property {Box[]} frames The smallest around each, or else its own box.
  * @property {string[]} texts Of the first elements; icons and fields follow.
  * @property {number[][]} traits
+ * @property {number[][]} colours Of the texts and icons.
  * @property {Float32Array[]} concepts Of the icons.
  * @property {number} surplusIcons How many were over the limit.
  * @property {number[][]} words Of the texts: each word's left, right and buckets, in a row.
@@ -21,38 +23,48 @@ import { BUCKETS, bags, EMBEDDING, tripleBuckets, WORD, wordBucket } from "./wor
 
 const { PATCH, LEAST_ICON_SCORE, MOST_ICONS, SAME_ICON, SAME_ICON_AREA_RATIO, FRAMED_SHARE } =
   shared;
-const { LEAST_FIELD_WIDTH, LEAST_FIELD_ASPECT, MOST_WORDS, WORD_TRIPLES } = shared;
+const { UNDERLINED_ROOM, LEAST_FIELD_WIDTH, LEAST_FIELD_ASPECT } = shared;
+const { MOST_WORDS, MOST_ASKED_WORDS, WORD_TRIPLES } = shared;
 
 /**
  * `classes` is the icon network's view of each proposal. Its last column means "no icon".
  * Where Python makes up a field for a picture with nothing on it, this finds no elements.
  * @type {(size: Size, lines: Line[], shapes: Shapes, classes: Float32Array[]) => Elements}
  */
-export function gatherElements(size, lines, { proposals, frames }, classes) {
+export function gatherElements(size, lines, shapes, classes) {
+  const { proposals, colours } = shapes;
   const scores = classes.map((row) => Math.fround(1 - row[row.length - 1]));
   const icons = distinctIcons(proposals, scores);
   const surplusIcons = icons.splice(MOST_ICONS * screenfuls(size)).length;
   const textBoxes = lines.map(({ box }) => /** @type {Box} */ (box.map(Math.fround)));
-  /** @type {(box: Box, frame: Box) => boolean} */
-  const inside = (box, frame) => commonArea(box, frame) >= FRAMED_SHARE * area(box);
-  const held = frames.map((frame) => textBoxes.filter((box) => inside(box, frame)).length);
+  const frames = [...shapes.frames, ...underlined(shapes.underlines, textBoxes)];
+  // One character may well be an icon in a field, such as the eye beside a password.
+  const worded = textBoxes.filter((_, at) => [...lines[at].text].length > 1);
+  const held = frames.map((frame) => worded.filter((box) => isInside(box, frame)).length);
   const fields = frames.filter((frame, at) => held[at] === 0 && fitsAField(frame));
-  const textTraits = lines.map(({ text }, index) => {
-    const framed = frames.some((frame) => inside(textBoxes[index], frame));
-    const [characters, digits] = [[...text].length, text.replace(/\D/g, "").length];
-    const counts = [characters, text.split(" ").length, digits / characters];
-    const own = frames.filter((frame, at) => held[at] === 1 && inside(textBoxes[index], frame));
-    return [1, 0, 0, 0, +framed, ...counts, +text.endsWith(":"), ...room(textBoxes[index], own)];
-  });
+  const boxes = [...textBoxes, ...icons.map((icon) => proposals[icon]), ...fields];
+  const own = boxes.map((box) => smallestAround(box, frames));
+  const kinds = [
+    ...lines.map(() => [1, 0, 0, 0]),
+    ...icons.map((icon) => [0, 1, 0, scores[icon]]),
+    ...fields.map(() => [0, 0, 1, 0]),
+  ];
+  /** @param {number} at */
+  const frameTraits = (at) => {
+    const isUnderline = at >= shapes.frames.length;
+    return at < 0 ? [0, 0, 0] : [+!isUnderline, +isUnderline, held[at]];
+  };
   return {
     size,
-    boxes: [...textBoxes, ...icons.map((icon) => proposals[icon]), ...fields],
+    boxes,
+    frames: own.map((at, row) => frames[at] ?? boxes[row]),
     texts: lines.map(({ text }) => text),
-    traits: [
-      ...textTraits,
-      ...icons.map((icon) => [0, 1, 0, scores[icon], 0, 0, 0, 0, 0, 0, 0]),
-      ...fields.map(() => [0, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0]),
-    ],
+    traits: kinds.map((kind, row) => [
+      ...kind,
+      ...frameTraits(own[row]),
+      ...(row < lines.length ? textTraits(lines[row].text) : [0, 0, 0, 0, 0]),
+    ]),
+    colours: [...colours.slice(0, lines.length), ...icons.map((at) => colours[lines.length + at])],
     concepts: icons.map((icon) => classes[icon].subarray(0, -1)),
     surplusIcons,
     words: lines.map((line) => placedWords(line).slice(0, MOST_WORDS).flat()),
@@ -66,15 +78,49 @@ function fitsAField(frame) {
 }
 
 /**
- * In line heights, to either end of the smallest of the frames that hold only this line.
- * @type {(line: Box, frames: Box[]) => number[]}
+ * The room above each underline.
+ * @type {(underlines: Box[], lines: Box[]) => Box[]}
  */
-function room(line, frames) {
-  if (frames.length === 0) return [0, 0];
-  const frame = frames.reduce((least, each) => (area(each) < area(least) ? each : least));
-  const height = Math.max(1, Math.fround(line[3] - line[1]));
-  const gaps = [line[0] - frame[0], frame[2] - line[2]];
-  return gaps.map((gap) => Math.max(0, Math.fround(gap)) / height);
+function underlined(underlines, lines) {
+  const heights = Float32Array.from(lines, (box) => extents(box)[1]).sort();
+  const room = UNDERLINED_ROOM * Math.trunc(heights[heights.length >> 1] ?? 2 * PATCH);
+  return underlines.map(([left, top, ...end]) => [left, Math.max(0, top - room), ...end]);
+}
+
+/** @type {(box: Box, frame: Box) => boolean} */
+function isInside(box, frame) {
+  return commonArea(box, frame) >= FRAMED_SHARE * area(box);
+}
+
+/**
+ * The index of the smallest frame that holds the box, or -1.
+ * @type {(box: Box, frames: Box[]) => number}
+ */
+function smallestAround(box, frames) {
+  return frames.reduce((least, frame, at) => {
+    const isSmaller = least < 0 || area(frame) < area(frames[least]);
+    return isSmaller && isInside(box, frame) ? at : least;
+  }, -1);
+}
+
+/** @param {string} text */
+function textTraits(text) {
+  const characters = [...text].length;
+  const shares = [/[^0-9]/g, /[^A-Z]/g].map((rest) => text.replace(rest, "").length / characters);
+  return [characters, text.split(" ").length, ...shares, +text.endsWith(":")];
+}
+
+/**
+ * The bucket of a word, and those of some evenly spread triples of its letters.
+ * @param {string} word
+ */
+function bucketsOf(word) {
+  const triples = tripleBuckets(word);
+  const spread = Array.from(
+    { length: WORD_TRIPLES },
+    (_, at) => triples[Math.floor((at * triples.length) / WORD_TRIPLES)],
+  );
+  return [wordBucket(word), ...spread];
 }
 
 /**
@@ -88,12 +134,7 @@ function placedWords({ text, words }) {
     /** @param {number} at */
     const edge = (at) => left + ((right - left) * [...part.slice(0, at)].length) / [...part].length;
     return [...part.matchAll(WORD)].map(({ 0: word, index: start }) => {
-      const triples = tripleBuckets(word);
-      const sampled = Array.from(
-        { length: WORD_TRIPLES },
-        (_, at) => triples[Math.floor((at * triples.length) / WORD_TRIPLES)],
-      );
-      return [edge(start), edge(start + word.length), wordBucket(word), ...sampled];
+      return [edge(start), edge(start + word.length), ...bucketsOf(word)];
     });
   });
 }
@@ -137,7 +178,7 @@ export function placesOf(centres, grid) {
  * @returns {Record<string, Tensor>}
  */
 export function screenInputs(elements, embeddings, conceptCount) {
-  const { size, boxes, texts, traits, concepts, words } = elements;
+  const { size, boxes, frames, texts, traits, colours, concepts, words } = elements;
   const count = boxes.length;
   /** @type {(rows: ArrayLike<number>[], width: number, first?: number) => Tensor} */
   const table = (rows, width, first = 0) => {
@@ -148,7 +189,9 @@ export function screenInputs(elements, embeddings, conceptCount) {
   return {
     size: { data: Float32Array.from(size), dims: [2] },
     boxes: table(boxes, 4),
+    frames: table(frames, 4),
     traits: table(traits, traits[0].length),
+    colours: table(colours, 6),
     concepts: table(concepts, conceptCount, texts.length),
     embeddings: table(embeddings, EMBEDDING),
     bags: { data: bags(texts, count), dims: [count, 2, BUCKETS] },
@@ -156,6 +199,27 @@ export function screenInputs(elements, embeddings, conceptCount) {
       data: table(words, MOST_WORDS * (3 + WORD_TRIPLES)).data,
       dims: [count, MOST_WORDS, 3 + WORD_TRIPLES],
     },
+  };
+}
+
+/**
+ * The instruction's part of what the feature extractor takes.
+ * @param {string} instruction
+ * @param {(text: string) => Promise<Float32Array>} embed
+ * @returns {Promise<Record<string, Tensor>>}
+ */
+export async function instructionInputs(instruction, embed) {
+  const words = wordsOf(instruction).slice(0, MOST_ASKED_WORDS);
+  const meanings = new Float32Array((1 + MOST_ASKED_WORDS) * EMBEDDING);
+  for (const [row, text] of [instruction, ...words].entries()) {
+    meanings.set(await embed(text), row * EMBEDDING);
+  }
+  const buckets = new Float32Array(MOST_ASKED_WORDS * (1 + WORD_TRIPLES)).fill(-1);
+  buckets.set(words.flatMap(bucketsOf));
+  return {
+    meanings: { data: meanings, dims: [1, 1 + MOST_ASKED_WORDS, EMBEDDING] },
+    asked_bags: { data: bags([instruction]), dims: [1, 2, BUCKETS] },
+    asked_words: { data: buckets, dims: [1, MOST_ASKED_WORDS, 1 + WORD_TRIPLES] },
   };
 }
 

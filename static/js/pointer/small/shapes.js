@@ -6,7 +6,14 @@ import shared from "./shapes.json" with { type: "json" };
 /** @import { Box } from "../../screen/view.js" */
 /** @import { Picture, Plane } from "./pictures.js" */
 /** @import { Line } from "./text.js" */
-/** @typedef {{ proposals: Box[], frames: Box[], unseen: number }} Shapes `unseen` proposals were over the limit. */
+/**
+ * @typedef {object} Shapes
+ * @property {Box[]} proposals
+ * @property {Box[]} frames
+ * @property {Box[]} underlines
+ * @property {number[][]} colours The paper and ink of each line, and then of each proposal.
+ * @property {number} unseen How many proposals were over the limit.
+ */
 
 const {
   CELL,
@@ -14,6 +21,9 @@ const {
   LARGEST_PART,
   MOST_PROPOSALS,
   CROP_MARGIN,
+  FRAME_CONTRAST,
+  THICKEST_UNDERLINE,
+  SHORTEST_UNDERLINE,
   LEAST_FRAME_HEIGHT,
   MOST_FRAME_HEIGHT,
   LEAST_FRAME_WIDTH,
@@ -34,10 +44,15 @@ export function findShapes(working, lines) {
   const hollows = findHollows(contrast);
   // One character may well be an icon that was read as text.
   for (const { box } of lines.filter(({ text }) => [...text].length > 1)) erase(contrast, box);
+  const underlines = pieceBoxes(edgesOf(contrast, FRAME_CONTRAST))
+    .boxes.map(inPixels)
+    .filter(
+      (box) => extents(box)[0] >= SHORTEST_UNDERLINE && extents(box)[1] <= THICKEST_UNDERLINE,
+    );
   let parts = contrast;
   const found = PASSES.map(([least, reach]) => {
     if (reach > 1) return pieceBoxes(parts, reach).boxes.map(inPixels);
-    const edges = { ...contrast, data: contrast.data.map((step) => +(step >= least)) };
+    const edges = edgesOf(contrast, least);
     const { boxes, labels } = pieceBoxes(edges);
     // Rules and panels would join every icon near them.
     const small = [0, ...boxes.map((box) => +(Math.max(...extents(box)) * CELL <= LARGEST_PART))];
@@ -56,7 +71,40 @@ export function findShapes(working, lines) {
   const outlines = found[0]
     .filter(fitsAFrame)
     .filter((outline) => !hollows.some((hollow) => holdsCentre(outline, hollow)));
-  return { proposals, frames: [...hollows, ...outlines], unseen };
+  const colours = [...lines.map(({ box }) => box), ...proposals].map((box) =>
+    coloursOf(withMargin(working, /** @type {Box} */ (box.map(Math.trunc)))),
+  );
+  return { proposals, frames: [...hollows, ...outlines], underlines, colours, unseen };
+}
+
+/** @type {(contrast: Plane, least: number) => Plane} */
+function edgesOf(contrast, least) {
+  return { ...contrast, data: contrast.data.map((step) => +(step >= least)) };
+}
+
+/**
+ * The colour of the rim, and of the pixel that differs most from that.
+ * @param {Picture} crop
+ */
+function coloursOf(crop) {
+  const [{ data }, [red, green, blue]] = [crop, rimColour(crop)];
+  let [ink, most] = [0, 0];
+  for (let at = 0; at < data.length; at += 3) {
+    const distance =
+      Math.abs(data[at] - red) + Math.abs(data[at + 1] - green) + Math.abs(data[at + 2] - blue);
+    if (distance > most) [ink, most] = [at, distance];
+  }
+  return [red, green, blue, ...data.subarray(ink, ink + 3)];
+}
+
+/** @type {(working: Picture, box: Box) => Picture} */
+function withMargin(working, [left, top, right, bottom]) {
+  return cropped(working, [
+    Math.max(0, left - CROP_MARGIN),
+    Math.max(0, top - CROP_MARGIN),
+    Math.min(working.width, right + CROP_MARGIN),
+    Math.min(working.height, bottom + CROP_MARGIN),
+  ]);
 }
 
 /**
@@ -64,7 +112,7 @@ export function findShapes(working, lines) {
  * @type {(contrast: Plane) => Box[]}
  */
 function findHollows({ data, width, height }) {
-  const flat = data.map((step) => +(step < PASSES[0][0]));
+  const flat = data.map((step) => +(step < FRAME_CONTRAST));
   const { boxes, labels } = pieceBoxes({ data: flat, width, height });
   return boxes.flatMap(([left, top, right, bottom], index) => {
     const box = inPixels([left - 1, top - 1, right + 1, bottom + 1]);
@@ -90,13 +138,8 @@ function holdsCentre(outer, inner) {
  * The box's ink, whatever its colour: each pixel's distance from the colour of the rim.
  * @type {(working: Picture, box: Box) => Uint8Array}
  */
-export function iconCrop(working, [left, top, right, bottom]) {
-  const crop = cropped(working, [
-    Math.max(0, left - CROP_MARGIN),
-    Math.max(0, top - CROP_MARGIN),
-    Math.min(working.width, right + CROP_MARGIN),
-    Math.min(working.height, bottom + CROP_MARGIN),
-  ]);
+export function iconCrop(working, box) {
+  const crop = withMargin(working, box);
   const long = Math.max(crop.width, crop.height);
   const [width, height] = [crop.width, crop.height].map((side) =>
     Math.max(2, Math.floor((side * CROP_SIDE + (long >> 1)) / long)),

@@ -179,12 +179,17 @@ function splitLine(box, characters) {
   const inked = characters.flatMap(({ text }, index) => (text === " " ? [] : [index]));
   if (inked.length === 0) return [];
   const [, height] = extents(box);
+  /** @param {number} index */
+  const isLoneSign = (index) => {
+    const [sign, atAnEnd] = [characters[index].text, index === inked[0] || index === inked.at(-1)];
+    const isSign = atAnEnd ? STRAY_SIGN.test(sign) : shared.SEPARATORS.includes(sign);
+    return isSign && !inked.includes(index - 1) && !inked.includes(index + 1);
+  };
   const cuts = inked.slice(1).filter((after, place) => {
     const before = inked[place];
-    const strayFirst = place === 0 && STRAY_SIGN.test(characters[before].text);
-    const strayLast = after === inked.at(-1) && STRAY_SIGN.test(characters[after].text);
     const wide = characters[after].x - characters[before].x > WIDE_GAP * height;
-    return wide || (after > before + 1 && (strayFirst || strayLast));
+    const endsQuestion = after > before + 1 && characters[before].text === "?";
+    return wide || isLoneSign(before) || isLoneSign(after) || endsQuestion;
   });
   return [0, ...cuts].flatMap((start, place) => {
     const spaced = characters.slice(start, cuts[place]);

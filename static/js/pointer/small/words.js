@@ -33,16 +33,6 @@ export async function sentenceVector(model, tokenIds) {
 }
 
 /**
- * What the instruction quotes, or else its strong words, if it has any.
- * @param {string} instruction
- */
-export function gist(instruction) {
-  const words = wordsOf(instruction);
-  const strong = words.filter((word) => !WEAK_WORDS.has(word));
-  return ([quoted(instruction), strong].find((some) => some.length > 0) ?? words).join(" ");
-}
-
-/**
  * (rows, 2, BUCKETS): the weight of each text's words, and of its letter triples.
  * @param {string[]} texts
  */
@@ -64,7 +54,7 @@ export function bags(texts, rows = texts.length) {
 }
 
 /** @type {(text: string) => string[]} */
-function wordsOf(text) {
+export function wordsOf(text) {
   return text.toLowerCase().match(WORD) ?? [];
 }
 
