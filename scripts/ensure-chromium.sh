@@ -5,6 +5,7 @@ set -eu
 . "$(dirname "$0")/as-root.sh"
 
 python=$1
+package=chromium-headless-shell
 
 starts() {
   "$python" -c '
@@ -26,8 +27,8 @@ starts && exit 0
 echo "Installing Chromium."
 if ! as_root apt-get update -qq 2>/dev/null; then
   "$python" -m playwright install --no-shell chromium
-elif apt-cache show chromium 2>/dev/null | grep -qx 'Package: chromium'; then
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
+elif apt-cache show "$package" 2>/dev/null | grep -qx "Package: $package"; then
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$package"
 else
   # Ubuntu packages Chromium only as a snap, which does not run in a container.
   "$python" -m playwright install --no-shell --with-deps chromium

@@ -10,7 +10,10 @@ from playwright.sync_api import Browser, Error, Playwright, sync_playwright
 
 from site_builder.core.errors import InputError, SiteBuilderError
 
-COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+COMMANDS = (
+    "chromium-headless-shell",  # It draws the same, and opens a window in a third of the time.
+    *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable"),
+)
 QUIET_NETWORKING = (
     "--disable-background-networking",
     "--disable-component-update",

@@ -60,7 +60,7 @@ def test_tasks_ask_for_what_is_on_the_screen(screens, tasks):
     for screen, written in zip(screens, tasks, strict=True):
         assert {task.kind for task in written} >= {"text", "icon", "near miss"}
         for task in written:
-            assert (task.box is None) == (task.kind in ("near miss", "absent"))
+            assert (task.target is None) == (task.kind in ("near miss", "absent"))
             assert not task.key or task.key in keys_of(screen)
             if task.kind == "icon":
-                assert any(task.box.contains(box.centre) for box, _ in screen.icons)
+                assert any(task.target.contains(box.centre) for box, _ in screen.icons)

@@ -56,6 +56,12 @@ def test_each_word_has_its_edges(pointer):
         assert [edge / scale for edge in edges] == pytest.approx(true, abs=5)
 
 
+def test_a_line_is_cut_where_another_control_begins(pointer):
+    image = page((500, 140), {(20, 30): "New here? Sign up", (20, 90): "Terms | Privacy policy"})
+    found = [line.text for line in read(pointer, image)]
+    assert found == ["New here?", "Sign up", "Terms", "Privacy policy"]
+
+
 def test_a_limit_that_cuts_says_so(pointer, monkeypatch, caplog):
     image = page((400, 200), {(20, 40): "Top line", (20, 140): "Bottom line"})
     read(pointer, image)

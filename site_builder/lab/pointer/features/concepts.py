@@ -90,7 +90,7 @@ class ConceptMeanings(nn.Module):
         """How nearly each word is a tag of each concept: (instructions, words, concepts)."""
         similar = self._similar(words.flatten(0, 1), self.tag_count)[self.tags.long()]
         ranked = similar * (1 - 0.012 * torch.arange(similar.shape[1]))[:, None]
-        return (2 * ranked.amax(1).T - 1).clamp(0, 1).unflatten(0, words.shape[:2])
+        return (2 * ranked.amax(1).T - 1).clamp(0, 1).reshape(*words.shape[:2], -1)
 
     def _similar(self, embeddings: Tensor, first: int | None = None) -> Tensor:
         return (self.meanings[:first].float() * self.scales) @ self.shortened(embeddings).T

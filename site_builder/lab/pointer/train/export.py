@@ -58,15 +58,16 @@ def export_graph(
 ) -> None:
     """Save the graph, and check that it repeats the module on `inputs`."""
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    shapes = torch.export.ShapesCollection()
+    shapes = torch.export.ShapesCollection()  # type: ignore[no-untyped-call]
     for name in inputs.keys() & FREE_AXES.keys():
         shapes[inputs[name]] = {FREE_AXES[name]: torch.export.Dim.DYNAMIC}
+    axes = shapes.dynamic_shapes(module, tuple(inputs.values()))  # type: ignore[no-untyped-call]
     program = torch.onnx.export(
         module.eval(),
         tuple(inputs.values()),
         input_names=list(inputs),
         output_names=list(outputs),
-        dynamic_shapes=shapes.dynamic_shapes(module, tuple(inputs.values())),
+        dynamic_shapes=axes,
         opset_version=18,
         verbose=False,
     )

@@ -44,8 +44,8 @@ class WordEncoder(nn.Module):
         words = torch.cat([self.meaning(4 * word_cues[..., :-4]), word_cues[..., -4:]], 2) * is_word
         context = self.context(words.transpose(1, 2)).transpose(1, 2).relu()
         bias, gate = self.parts(context)[:, None].chunk(2, 3)
-        weights = gate.sigmoid() * is_word[:, None]  # (instructions, 1, words, WORD_DETAIL)
-        matched = (self.match(3 * word_matches) + bias).relu()
+        weights: Tensor = gate.sigmoid() * is_word[:, None]  # (instructions, 1, words, WORD_DETAIL)
+        matched: Tensor = (self.match(3 * word_matches) + bias).relu()
         return (matched * weights).sum(2) / (weights.sum(2) + 0.1)
 
 

@@ -101,8 +101,10 @@ def train_verifier(
         return Probe(ElementFeatures(*features), attention), right, weights
 
     def loss(rows: Tensor) -> Tensor:
-        probed, *labels = batch(rows)
-        return nn.functional.binary_cross_entropy_with_logits(verifier.score(probed), *labels)
+        probed, right, weights = batch(rows)
+        return nn.functional.binary_cross_entropy_with_logits(
+            verifier.score(probed), right, weights
+        )
 
     steps = parameters.verifier.steps
     drawn = torch.multinomial(chances, steps * EXAMPLES_PER_STEP, replacement=True).chunk(steps)
