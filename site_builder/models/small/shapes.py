@@ -30,7 +30,7 @@ MOST_PROPOSALS: int = _SHARED["MOST_PROPOSALS"]
 CROP_SIDE: int = _SHARED["CROP_SIDE"]
 CROP_MARGIN: int = _SHARED["CROP_MARGIN"]
 FRAME_CONTRAST: int = _SHARED["FRAME_CONTRAST"]
-"""The least contrast of a frame's edge. Most borders are much paler than any icon."""
+"""The least contrast of a frame's edge. Most borders are pale, and scaling blurs their corners."""
 THICKEST_UNDERLINE: int = _SHARED["THICKEST_UNDERLINE"]
 SHORTEST_UNDERLINE: int = _SHARED["SHORTEST_UNDERLINE"]
 LEAST_FRAME_HEIGHT: int = _SHARED["LEAST_FRAME_HEIGHT"]
