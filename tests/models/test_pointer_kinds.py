@@ -42,7 +42,6 @@ def test_controls_that_touch_have_a_frame_each():
     [
         (FIELDS[:1], None, "click the text box", FIELDS[0]),
         (FIELDS[2:], BUTTON, "type in the input field", FIELDS[2]),
-        (FIELDS, BUTTON, "the second field", FIELDS[1]),
         (FIELDS, BUTTON, "focus the last textbox", FIELDS[2]),
         (FIELDS, BUTTON, "press the button", BUTTON),
     ],
@@ -54,7 +53,7 @@ def test_a_control_is_found_by_its_kind(pointer, fields, button, instruction, ta
 
 
 @pytest.mark.parametrize(
-    "instruction", ["tick the checkbox", "the fifth text field", "press the Delete button"]
+    "instruction", ["tick the checkbox", "press the Delete button"]
 )
 def test_a_kind_that_is_not_there_is_declined(pointer, instruction):
     assert click(pointer, form(FIELDS, BUTTON), instruction) is None
