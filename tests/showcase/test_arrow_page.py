@@ -176,12 +176,14 @@ def test_the_answer_follows_the_mouse_and_is_announced_once_it_lifts(demo):
     assert demo.get_attribute("#pad path", "d") is None
 
 
-def test_a_click_keeps_an_upload_and_a_wrong_file_keeps_a_drawing(demo):
+def test_a_slip_keeps_an_upload_and_a_wrong_file_keeps_a_drawing(demo):
     demo.set_input_files("#chooser", arrow_png(3))
     expect_reading(demo, "LEFT")
-    demo.click("#pad")
+    demo.click("#stage")
+    demo.drag_and_drop("#stage", "#picture-caption")
     demo.keyboard.press("Backspace")
     expect_reading(demo, "LEFT")
+    demo.click("#draw")
     for start, *rest in arrow_strokes(demo):
         demo.mouse.move(*start)
         demo.mouse.down()
@@ -203,8 +205,12 @@ def test_a_phone_shows_the_answer_and_the_whole_of_an_error(browser, site, size)
         expect(page.locator("#reading")).to_be_in_viewport(ratio=1)
         page.set_input_files("#chooser", arrow_png(3))
         expect_reading(page, "LEFT")
-        page.tap("#pad")
+        page.tap("#stage")
         expect_reading(page, "LEFT")
+        page.tap("#draw")
+        pad, clear = (page.locator(part).bounding_box() for part in ("#pad", "#clear"))
+        assert clear["y"] >= pad["y"] + pad["height"]
+        expect(page.locator("#clear")).to_be_in_viewport(ratio=1)
         page.set_input_files("#chooser", png_file("a long name " * 15, b"Only some text."))
         expect(page.locator("#failure")).to_contain_text("is not a picture")
         expect(page.locator("#failure")).to_be_in_viewport(ratio=0.99)

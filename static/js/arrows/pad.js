@@ -40,11 +40,11 @@ export function createPad({ onBlank, onInk, onLift }) {
   let drawingPointer = null;
   /** @type {PointerEvent | null} A press on the picture, which a drag turns into a stroke. */
   let press = null;
-  let opensOnClick = true;
 
   /** @param {boolean} open */
   function reset(open) {
     pad.classList.toggle("open", open);
+    pad.inert = false;
     clear.hidden = !open;
     sketch = blankSketch();
     outline = "";
@@ -112,9 +112,7 @@ export function createPad({ onBlank, onInk, onLift }) {
     });
   }
   pad.addEventListener("click", () => {
-    if (isOpen()) return;
-    if (opensOnClick) reset(true);
-    else pad.blur(); // Otherwise a key that is meant to scroll would draw.
+    if (!isOpen()) reset(true);
   });
 
   pad.addEventListener("keydown", (event) => {
@@ -141,10 +139,10 @@ export function createPad({ onBlank, onInk, onLift }) {
 
   moveTo(CENTRE);
   return {
-    /** The visitor's own picture is not given up for a mere click or tap. */
+    /** Over the visitor's own picture only Draw opens the pad, so that no slip discards it. */
     close({ overUpload = false } = {}) {
-      opensOnClick = !overUpload;
       reset(false);
+      pad.inert = overUpload;
     },
   };
 }
