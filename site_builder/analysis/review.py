@@ -1,9 +1,10 @@
 """Click only at or above a confidence cutoff, and send the rest to review."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
+from decimal import ROUND_FLOOR, Context
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +21,21 @@ def passing_score(case: Case, readout: str) -> float | None:
 
 
 LEAST_DIGITS = 4
+
+
+def score_text(score: float, ascending: Sequence[float] = ()) -> str:
+    """A score or a cutoff, as every page prints it.
+
+    It is rounded down, and keeps enough digits to stay above each lower score in `ascending`.
+    Typed as a cutoff, it therefore lets the same cases pass.
+    """
+    place, exact = bisect_left(ascending, score), repr(float(score))
+    lower = ascending[place - 1] if place else -math.inf
+    shorter = (
+        float(Context(digits, ROUND_FLOOR).create_decimal(exact))
+        for digits in range(LEAST_DIGITS, 18)
+    )
+    return next((repr(each) for each in shorter if each > lower), exact).removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -70,23 +86,15 @@ class Clicks:
         return Counts(correct, wrong, review, int(self.correct.sum()) - correct)
 
     @cached_property
-    def _distinct(self) -> NDArray[np.float64]:
-        return np.unique(self.scores)
+    def _distinct(self) -> list[float]:
+        return sorted(set(self.scores.tolist()))
+
+    def text(self, score: float) -> str:
+        return score_text(score, self._distinct)
 
     def shown(self, cutoff: float) -> float:
         """A number with few digits that lets the same clicks pass, so that it can be typed."""
-        place = self._distinct.searchsorted(cutoff)
-        shorter = (
-            float(Context(digits, rounding).create_decimal(repr(cutoff)))
-            for digits in range(LEAST_DIGITS, 18)
-            for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR)
-        )
-        return next(
-            (each for each in shorter if self._distinct.searchsorted(each) == place), cutoff
-        )
-
-    def text(self, cutoff: float) -> str:
-        return repr(self.shown(cutoff)).removesuffix(".0")
+        return float(self.text(cutoff))
 
     def candidate_cutoffs(self) -> NDArray[np.float64]:
         """Zero, the midpoints between distinct scores, and infinity, which rejects everything."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from site_builder.analysis.lineup import Series
 from site_builder.analysis.matching import predicted
 from site_builder.analysis.outcomes import Outcome, outcome_of, point_hits
 from site_builder.core.episode import Action
 from site_builder.core.expected import ExpectedAction, Judgement
 from site_builder.core.geometry import Point
-from site_builder.core.run import About, Case
+from site_builder.core.run import Case
 from site_builder.core.target import Target, distance_outside, overshoot
 from site_builder.core.targets.box import Box
 
@@ -118,15 +119,16 @@ def _place(point: Point, relative: bool) -> str:
     return f"({point.x:.0f}, {point.y:.0f})"
 
 
-def why_declined(case: Case, about: About) -> str:
+def why_declined(case: Case, series: Series) -> str:
     """A sentence to add to a caption, if the case was declined and has a confidence."""
     if not case.declined or case.lapse or case.confidence is None:
         return ""
-    score = f" {about.confidence_name} {case.confidence:.4g}"
+    about, text = series.run.about, series.clicks.text
+    score = f" {about.confidence_name} {text(case.confidence)}"
     threshold = about.provenance.settings.get("decline_below")
     if not isinstance(threshold, int | float):
         return f"{score}; the run records no threshold."
-    return f"{score}; it declines below {threshold:.4g}."
+    return f"{score}; it declines below {text(threshold)}."
 
 
 def _named(target: Target, is_inside: bool, relative: bool) -> str:

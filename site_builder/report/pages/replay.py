@@ -229,7 +229,7 @@ def _answer(report: Report, series: Series, row: int) -> dict[str, Any] | None:
     return {
         "point": point_as_on(report.pictured[row], case, case.readouts[series.readout]),
         "declined": case.declined,
-        "caption": caption(case, series.readout) + why_declined(case, series.run.about),
+        "caption": caption(case, series.readout) + why_declined(case, series),
         "facts": facts + exchange_facts(case, series.readout),
         "reply": reply_of(case, series.readout),
     } | _step(report.pictured[row], case, series)

@@ -1,6 +1,10 @@
 """The review study's page."""
 
+from collections.abc import Callable
+from functools import partial
+
 from site_builder.analysis.accuracy import error_rate_bound
+from site_builder.analysis.review import score_text
 from site_builder.core.run import Run
 from site_builder.lab.review import ReviewParameters, ReviewResults, Rule, SavedFold
 from site_builder.report.facets import Facet, decision_facet
@@ -44,12 +48,18 @@ def review_page(
             "files": files,
             "always_click": report.decision_cells(series, results.always_click, {}, {}),
             "cells_of": cells_of,
+            "score_printer": _score_printer,
             "count_columns": COUNT_COLUMNS,
             "axes": {name: Axis.covering(0, max(values)) for name, values in scores.items()},
             "clicks": clicks,
             "error_bound": error_rate_bound(leading.wrong, clicks),
         },
     )
+
+
+def _score_printer(rule: Rule) -> Callable[[float], str]:
+    scores = sorted(decision.score for fold in rule.folds for decision in fold.decisions)
+    return partial(score_text, ascending=scores)
 
 
 def rule_facet(run: Run, rule: Rule) -> Facet:
@@ -66,14 +76,15 @@ def review_captions(results: ReviewResults, readout_name: str) -> dict[str, list
     """Each review rule's decision, by case id."""
     captions: dict[str, list[tuple[str, str]]] = {}
     for rule in results.rules:
+        printed = _score_printer(rule)
         for fold in rule.folds:
-            cutoff = "every cutoff" if fold.cutoff is None else f"{fold.cutoff:.4g}"
+            cutoff = "every cutoff" if fold.cutoff is None else printed(fold.cutoff)
             for decision in fold.decisions:
                 point = f"The {readout_name.lower()} is {'right' if decision.correct else 'wrong'}."
                 text = (
-                    f"Clicks: {decision.score:.4g} reaches {cutoff}. {point}"
+                    f"Clicks: {printed(decision.score)} reaches {cutoff}. {point}"
                     if decision.clicked
-                    else f"Sends to review: {decision.score:.4g} is below {cutoff}. {point}"
+                    else f"Sends to review: {printed(decision.score)} is below {cutoff}. {point}"
                 )
                 captions.setdefault(decision.case, []).append((rule.name, text))
     return captions
