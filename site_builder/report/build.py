@@ -58,7 +58,8 @@ def report_pages(report: Report) -> list[Page]:
     made = list(filter(None, (module.page(report) for module in PAGE_MODULES)))
     if report.rule:  # No step was played, so the steps say more than their episodes.
         made.sort(key=lambda page: page.kind.name == "episodes")
-    return [replace(page, context={**page.context, "caveats": report.caveats}) for page in made]
+    shared = {"caveats": report.caveats}
+    return [replace(p, context=p.context | shared, benchmark=report.benchmark) for p in made]
 
 
 def build_report(
@@ -93,9 +94,8 @@ def build_report(
             warnings += problems
             lineup, name = benchmark.lineup, benchmark.name if prefix else title
             facts = _kept_facts(lineup, public.kept)
-            reports.append(
-                Report(writer, name or title, lineup, gallery, prefix, facts, error_rates)
-            )
+            report = Report(writer, name or title, lineup, gallery, prefix, facts, error_rates)
+            reports.append(replace(report, benchmark_name=benchmark.name))
         refuse_if_strict(warnings, strict)
         if not drop_screenshots:
             for report, own in zip(reports, as_read, strict=True):
@@ -143,9 +143,10 @@ def _benchmark_pages(benchmark: Benchmark, report: Report) -> list[Page]:
         "metrics": metrics,
         "caveats": report.caveats,
     }
+    overview = Page("index.html", OVERVIEW, None, context, benchmark=report.benchmark)
     if not report.prefix:
-        return [Page("index.html", OVERVIEW, None, context), *report_pages(report)]
-    overview = Page(f"{report.prefix}overview.html", OVERVIEW, "Overview", context)
+        return [overview, *report_pages(report)]
+    overview = replace(overview, path=f"{report.prefix}overview.html", label="Overview")
     return [replace(page, section=report.title) for page in (overview, *report_pages(report))]
 
 

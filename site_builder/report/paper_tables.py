@@ -67,6 +67,12 @@ def usual_facets(facets: Sequence[Facet]) -> list[Facet]:
     return [facet for tag in tags if (facet := _facet_of(tag, facets))]
 
 
+def dataset_of(lineup: Lineup) -> str | None:
+    """The one dataset that its runs name, which stands in for a benchmark without a name."""
+    datasets = {dataset for run in lineup.runs if (dataset := run.about.provenance.dataset)}
+    return datasets.pop() if len(datasets) == 1 else None
+
+
 def has_metrics(lineup: Lineup) -> bool:
     return all(run.rule for run in lineup.runs)
 
@@ -74,12 +80,13 @@ def has_metrics(lineup: Lineup) -> bool:
 def metrics_table(benchmark: Benchmark) -> PaperTable:
     """The figures that the benchmark itself reports."""
     lineup, models = benchmark.lineup, _main_series(benchmark.lineup)
-    on = f" on {benchmark.name}" if benchmark.name else ""
+    name = benchmark.name or dataset_of(lineup)
+    on = f" on {name}" if name else ""
     rows = repeats_of(models)
     columns = _over_runs(metric_columns(models), rows)
     notes = [*_repeats_notes(rows), *_notes(lineup, ())]
     caption = f"Figures (%){on} by the {lineup.runs[0].rule} rule"
-    return PaperTable(caption, list(rows), columns, notes, _caveats(rows))
+    return PaperTable(caption, list(rows), columns, notes, _caveats(rows), benchmark=name)
 
 
 def _main_series(lineup: Lineup) -> dict[str, Series]:
@@ -96,7 +103,8 @@ def fates_of(tally: Tally) -> str:
 def tags_table(benchmark: Benchmark, facets: Sequence[Facet], replay: str = "") -> PaperTable:
     lineup = benchmark.lineup
     models = {series.name: series for series in lineup.series}
-    on = f" on {benchmark.name}" if benchmark.name else ""
+    name = benchmark.name or dataset_of(lineup)
+    on = f" on {name}" if name else ""
     by = f" by {' and '.join(map(_name, facets))}" if facets else ""
     columns = _columns(lineup, models, facets, replay)
     notes = [*_averages_note(columns), *_notes(lineup, facets)]
@@ -106,7 +114,8 @@ def tags_table(benchmark: Benchmark, facets: Sequence[Facet], replay: str = "") 
     rows = repeats_of(models)
     columns = _over_runs([*columns, *_success_columns(models, replay)], rows)
     columns += _pass_columns(rows, replay)
-    return PaperTable(caption, list(rows), columns, [*_repeats_notes(rows), *notes], _caveats(rows))
+    notes = [*_repeats_notes(rows), *notes]
+    return PaperTable(caption, list(rows), columns, notes, _caveats(rows), benchmark=name)
 
 
 def benchmarks_table(

@@ -18,7 +18,7 @@ from site_builder.report.episodes import Episodes
 from site_builder.report.facets import CLICKED, REVIEWED, Facet, replay_link, slice_facets
 from site_builder.report.gallery import Gallery
 from site_builder.report.held_out import HeldOut, held_out_studies
-from site_builder.report.paper_tables import ANSWERED_ONLY, fates_of
+from site_builder.report.paper_tables import ANSWERED_ONLY, dataset_of, fates_of
 from site_builder.web.tables import Cell, Table
 from site_builder.web.writer import SiteWriter
 
@@ -38,6 +38,12 @@ class Report:
     error_rates: Sequence[float] = ERROR_RATES
     study_facets: Sequence[Facet] = ()
     """Further filters of the replay, for a study's links."""
+    benchmark_name: str | None = None
+
+    @property
+    def benchmark(self) -> str | None:
+        """What its downloads say that they are about."""
+        return self.benchmark_name or dataset_of(self.lineup)
 
     @property
     def series(self) -> list[Series]:

@@ -1,9 +1,7 @@
 """A page, and how a list of pages becomes HTML with one style sheet and one menu."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,6 +12,7 @@ from markupsafe import Markup
 
 from site_builder.system.resources import STATIC, TEMPLATES
 from site_builder.web.charts import standalone, wrapped
+from site_builder.web.downloads import Downloads
 from site_builder.web.scripts import bundle, data_script
 from site_builder.web.writer import SiteWriter
 
@@ -44,6 +43,8 @@ class Page:
     """Pages of one section take one place in the menu, and show each other as tabs."""
     invitation: tuple[str, str] | None = None
     """A heading and a sentence, with which an overview leads to it."""
+    benchmark: str | None = None
+    """The name of the benchmark that its figures are about, for its downloads."""
 
 
 def write_pages(
@@ -57,14 +58,15 @@ def write_pages(
         "pages": pages,
         "caveats": caveats,
         "menu": _menu(pages),
-        "publish": partial(_publish, writer),
         "standalone": standalone,
         "stylesheet": writer.asset("site.css", styles),
         "icon": writer.asset("icon.svg", (STATIC / "icon.svg").read_bytes()),
     }
     for page in pages:
         kind = page.kind
-        html = environment.get_template(kind.template).render(
+        # Imported macros see a template's globals, but not its context.
+        own = {"downloads": Downloads(writer, page.benchmark, page.section or title)}
+        html = environment.get_template(kind.template, globals=own).render(
             page=page,
             script=kind.script and writer.asset(kind.script, bundle(kind.script)),
             data=page.data and writer.asset(f"{kind.name}-data.js", data_script(page.data)),
@@ -80,20 +82,6 @@ def _menu(pages: Sequence[Page]) -> dict[str, Page]:
         if label := page.section or page.label:
             menu.setdefault(label, page)
     return menu
-
-
-def _slug(title: str) -> str:
-    return re.sub("[^a-z0-9]+", "-", title.lower())[:60].strip("-") or "figure"
-
-
-def _publish(writer: SiteWriter, title: str, suffix: str, text: str) -> dict[str, str]:
-    """The attributes of a link that downloads `text`. See `static/js/save.js`."""
-    name = f"{_slug(title)}.{suffix}"
-    return {
-        "href": writer.asset(name, text.encode()),
-        "download": name,
-        "data-text": writer.asset(f"{name}.js", data_script(text)),
-    }
 
 
 def _environment() -> Environment:

@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from textwrap import wrap
 
 from site_builder.analysis.accuracy import Tally
-from site_builder.web.latex import latex_text
+from site_builder.web.latex import latex_row, latex_table, latex_text
 from site_builder.web.tables import Cell, Table, markdown_text
 
 ABSENT = "–"
@@ -104,6 +104,8 @@ class PaperTable:
     """Models, each with a sentence that qualifies its figures. A dagger leads to it."""
     doubts: Sequence[str] = ()
     """Warnings for the author, which no exported format holds."""
+    benchmark: str | None = None
+    """The one benchmark that its caption names, if it does."""
 
     def mark(self, model: str) -> str:
         return DAGGER if any(model == marked for marked, _ in self.caveats) else ""
@@ -122,65 +124,46 @@ class PaperTable:
 
     @property
     def plain(self) -> Table:
-        """The same figures as a `Table`, with the counts and with the notes as a last column."""
+        """The same figures as a `Table`, with the counts."""
         said = [*(caveat for _, caveat in self.caveats), *self.notes]
-        notes = [Cell(" ".join(said))] if said else []
         names: dict[str, None] = {}
         for model in self.models:
             entries = (column.entries[model] for column in self.columns if model in column.entries)
             names |= dict.fromkeys([model, *(run for entry in entries for run in entry.runs)])
         columns = [part for column in self.columns for part in _plain_columns(column)]
         rows = [
-            [Cell(name), *(Cell(figures.get(name)) for _, figures in columns), *notes]
-            for name in names
+            [Cell(name), *(Cell(figures.get(name)) for _, figures in columns)] for name in names
         ]
-        titles = ["Model", *(title for title, _ in columns), *["Notes"] * len(notes)]
-        return Table(self.caption, titles, rows)
+        return Table(self.caption, ["Model", *(title for title, _ in columns)], rows, said)
 
     def csv(self) -> str:
-        return self.plain.csv().decode("utf-8-sig").replace("\r\n", "\n")
+        return self.plain.csv(self.benchmark).decode("utf-8-sig").replace("\r\n", "\n")
 
     def markdown(self) -> str:
-        head = [markdown_text(title) for title in self._titles()]
-        rule = ["---", *["--:"] * len(self.columns)]
-        rows = (
-            [markdown_text(model) + self.mark(model), *self._figures(model, "**{}**")]
-            for model in self.models
-        )
-        table = "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))
+        head = _markdown_row([markdown_text(title) for title in self._titles()])
+        rule = _markdown_row(["---", *["--:"] * len(self.columns)])
+        table = "\n".join([head, rule, *map(self.markdown_line, self.models)])
         notes = map(markdown_text, self.footnotes)
         return "\n\n".join([f"Table: {markdown_text(self.caption)}", table, *notes]) + "\n"
 
+    def markdown_line(self, model: str) -> str:
+        name = markdown_text(model) + self.mark(model)
+        return _markdown_row([name, *self._figures(model, "**{}**")])
+
     def latex(self) -> str:
-        rows = [
-            [
-                latex_text(model + self.mark(model)),
-                *(
-                    text.replace("±", r"$\pm$")
-                    for text in self._figures(model, r"\textbf{{{}}}", absent="--")
-                ),
-            ]
-            for model in self.models
-        ]
-        notes = latex_text(" ".join(self.footnotes))
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}",
-            r"\begin{table*}[t]",
-            r"\centering\small\setlength{\tabcolsep}{4pt}",
-            rf"\caption{{{latex_text(self.caption)}}}\smallskip",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * len(self.columns)}}}",
-            r"\toprule",
-            *self._latex_groups(),
-            _latex_row(["Model", *(_latex_heading(column.name) for column in self.columns)]),
-            r"\midrule",
-            *map(_latex_row, rows),
-            r"\bottomrule",
-            r"\end{tabular}}",
-            *[rf"\par\smallskip{{\footnotesize\raggedright {notes}\par}}"] * bool(notes),
-            r"\end{table*}",
-        ]
-        return "\n".join(lines) + "\n"
+        names = latex_row(["Model", *(_latex_heading(column.name) for column in self.columns)])
+        return latex_table(
+            self.caption,
+            "l" + "r" * len(self.columns),
+            [*self._latex_groups(), names],
+            list(map(self.latex_line, self.models)),
+            " ".join(self.footnotes),
+        )
+
+    def latex_line(self, model: str) -> str:
+        figures = self._figures(model, r"\textbf{{{}}}", absent="--")
+        name = latex_text(model + self.mark(model))
+        return latex_row([name, *(text.replace("±", r"$\pm$") for text in figures)])
 
     def __repr__(self) -> str:
         return self.markdown() + "".join(f"\nWarning: {doubt}" for doubt in self.doubts)
@@ -213,7 +196,7 @@ class PaperTable:
             heads.append(rf"\multicolumn{{{width}}}{{c}}{{{latex_text(name)}}}")
             rules += rf"\cmidrule(lr){{{start}-{start + width - 1}}}" if name else ""
             start += width
-        return [_latex_row(heads), rules] if rules else []
+        return [latex_row(heads), rules] if rules else []
 
 
 def _plain_columns(column: Column) -> list[tuple[str, Mapping[str, Tally | float | None]]]:
@@ -241,5 +224,5 @@ def _latex_heading(name: str) -> str:
     return rf"\shortstack[r]{{{stacked}}}" if len(lines) > 1 else stacked
 
 
-def _latex_row(cells: Sequence[str]) -> str:
-    return " & ".join(cells) + r" \\"
+def _markdown_row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"

@@ -1,17 +1,24 @@
-"""Tables of figures: shown on a page, downloaded as CSV, and copied as Markdown."""
+"""Tables of figures: shown on a page, and exported as CSV, Markdown and LaTeX."""
 
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from site_builder.analysis.accuracy import Tally
+from site_builder.web.latex import latex_cell, latex_height, latex_row, latex_table
 
 EXACT = ""
 """The style of a number whose every digit matters, on the page and in a file."""
 FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # noqa: RUF001
 MARKDOWN_SYNTAX = re.compile(r"([\\`*_\[\]<>|~&$#!])")
+LATEX_LINES = 36
+"""The lines of a table that fit on a page of a paper."""
+ROWS_WITH_NOTES = 100
+"""The rows of a CSV file that repeat its notes, which would otherwise swell a long one."""
+
+Fields = Mapping[str, str | float | None]
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,8 @@ class Cell:
     link: str | None = None
     style: str = ","
     """How a number is shown, as a format specification."""
+    parts: Fields | None = None
+    """The figures within its text, by name. In CSV each takes a column, in the text's place."""
 
     @property
     def text(self) -> str:
@@ -39,6 +48,22 @@ class Cell:
         """Its tally, if that has an interval to draw. Otherwise its text says all."""
         return self.value if isinstance(self.value, Tally) and self.value.interval else None
 
+    def fields(self, among_figures: bool) -> Fields:
+        """What CSV holds of it, by the words that follow its column's name."""
+        value = self.value
+        if self.parts is not None:
+            return self.parts
+        if isinstance(value, Tally):  # A spreadsheet would read 3/6 as a date.
+            low, high = (end and round(end, 6) for end in value.interval or (None, None))
+            counts = {"hits": value.hits, "cases": value.cases}
+            shares = {"accuracy": round(value.accuracy, 6), "95% low": low, "95% high": high}
+            return {**counts, **shares, **({"fates": value.note} if value.note else {})}
+        if isinstance(value, str):
+            return {"note" if among_figures else "": value}
+        if isinstance(value, float) and self.style != EXACT:
+            value = float(f"{value:.6g}")
+        return {} if value is None else {"": value}
+
 
 @dataclass(frozen=True)
 class Table:
@@ -57,48 +82,65 @@ class Table:
     def numeric(self) -> list[bool]:
         return [self._holds(column, (int, float)) for column in range(len(self.columns))]
 
-    def _csv_parts(self, column: int) -> Sequence[str]:
-        """The columns that a column of tallies takes, as a spreadsheet reads 3/6 as a date."""
-        tallies = [tally for row in self.rows if isinstance(tally := row[column].value, Tally)]
-        fates = ["fates"] * any(tally.note for tally in tallies)
-        return ["hits", "cases", "accuracy", "95% low", "95% high", *fates] if tallies else []
+    def _csv_columns(self, column: int) -> list[list[str | float | None]]:
+        """The columns that one column becomes, each with its heading. None mixes in text."""
+        has_figures = self._holds(column, (int, float, Tally))
+        cells = [row[column].fields(has_figures) for row in self.rows]
+        parts = dict.fromkeys(part for cell in cells for part in cell) or {"": None}
+        return [
+            [f"{self.columns[column]} {part}".strip(), *(cell.get(part) for cell in cells)]
+            for part in sorted(parts, key=lambda part: part == "note")
+        ]
 
-    def csv(self) -> bytes:
-        split = [self._csv_parts(column) for column in range(len(self.columns))]
-        lines: list[list[str | float | None]] = [[]]
-        for name, parts in zip(self.columns, split, strict=True):
-            lines[0] += [f"{name} {part}" for part in parts] or [name]
-        for row in self.rows:
-            lines.append([])
-            for cell, parts in zip(row, split, strict=True):
-                if isinstance(value := cell.value, Tally):
-                    ends = [end and round(end, 6) for end in value.interval or (None, None)]
-                    counts = [value.hits, value.cases, round(value.accuracy, 6)]
-                    figures: list[str | float | None] = [*counts, *ends, value.note]
-                    lines[-1] += figures[: len(parts)]
-                else:
-                    if isinstance(value, float) and cell.style != EXACT:
-                        value = float(f"{value:.6g}")
-                    lines[-1] += [value] * (len(parts) or 1)
-        lines += [[note] for note in self.notes]
+    def csv(self, benchmark: str | None = None) -> bytes:
+        columns = [each for at in range(len(self.columns)) for each in self._csv_columns(at)]
+        count = len(self.rows)
+        if benchmark:
+            columns.append(["Benchmark", *[benchmark] * count])
+        if notes := " ".join(self.notes):
+            columns.append(["Notes", *(notes * (at < ROWS_WITH_NOTES) for at in range(count))])
         file = io.StringIO()
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(
-            map(_inert, line) for line in lines
+            map(_inert, line) for line in zip(*columns, strict=True)
         )
         return file.getvalue().encode("utf-8-sig")  # Excel needs the mark to read UTF-8.
 
-    def markdown(self, most_rows: int) -> str:
+    def markdown(self, most_rows: int, benchmark: str | None = None) -> str:
         def line(texts: Sequence[str]) -> str:
             return f"| {' | '.join(map(markdown_text, texts))} |"
 
         rule = "".join("|--:" if numeric else "|---" for numeric in self.numeric)
         rows = (line([_spelt_out(cell) for cell in row]) for row in self.rows[:most_rows])
         # The caption is in Pandoc's form, which reads well elsewhere too.
-        caption = f"Table: {markdown_text(self.caption)}"
-        if len(self.rows) > most_rows:
-            caption += f" (the first {most_rows:,} of {len(self.rows):,} rows)"
+        caption = f"Table: {markdown_text(self._full_caption(most_rows, benchmark))}"
         notes = ["", markdown_text(" ".join(self.notes))] if self.notes else []
         return "\n".join([caption, "", line(self.columns), f"{rule}|", *rows, *notes])
+
+    def latex(self, most_rows: int, benchmark: str | None = None) -> str:
+        """One float, or several where the rows would run off a page."""
+        floats: list[list[str]] = [[]]
+        height = 0
+        for row in self.rows[:most_rows]:
+            texts = [_spelt_out(cell) for cell in row]
+            lines = max(map(latex_height, texts))
+            if floats[-1] and height + lines > LATEX_LINES:
+                floats.append([])
+                height = 0
+            floats[-1].append(latex_row(list(map(latex_cell, texts))))
+            height += lines
+        caption, notes = self._full_caption(most_rows, benchmark), " ".join(self.notes)
+        alignment = "".join("r" if numeric else "l" for numeric in self.numeric)
+        head = [latex_row(list(map(latex_cell, self.columns)))]
+        return "\n".join(
+            latex_table(caption + ", continued" * bool(at), alignment, head, rows, notes)
+            for at, rows in enumerate(floats)
+        )
+
+    def _full_caption(self, most_rows: int, benchmark: str | None) -> str:
+        caption = f"{benchmark}: {self.caption}" if benchmark else self.caption
+        if len(self.rows) > most_rows:
+            caption += f" (the first {most_rows:,} of {len(self.rows):,} rows)"
+        return caption
 
 
 def markdown_text(text: str) -> str:

@@ -15,6 +15,7 @@ import { Flags } from "./replay/flags.js";
 import { lacksReplies, loadReplies } from "./replay/search.js";
 import { sheetTile } from "./replay/sheet.js";
 import { caseName, chosenSeries, matchingCases, readState, writeState } from "./replay/state.js";
+import { enableDownloadsFromDisk } from "./save.js";
 
 /** @import { Index, State } from "./replay/state.js" */
 
@@ -212,6 +213,7 @@ document.addEventListener("click", (event) => {
 });
 
 enableCopyButtons();
+enableDownloadsFromDisk();
 followAddress((isNew) => {
   episodePanel?.pause();
   state = readState(index, location.hash);

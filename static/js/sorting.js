@@ -1,6 +1,6 @@
 /** Headings with `data-sort` become buttons that sort their table by its cells' `data-value`. */
 
-import { html } from "./dom.js";
+import { find, html } from "./dom.js";
 
 const NAMES = new Intl.Collator("en", { numeric: true });
 
@@ -17,6 +17,7 @@ export function enableSorting() {
         for (const other of headings) other.removeAttribute("aria-sort");
         heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
         sortRows(table.tBodies[0], column, descending ? -1 : 1);
+        sortExports(table);
       });
     }
   }
@@ -36,4 +37,25 @@ function sortRows(body, column, direction) {
     return x && y ? direction * (Number(x) - Number(y)) : Number(!x) - Number(!y);
   });
   body.append(...rows);
+}
+
+/**
+ * Put the table's Markdown and LaTeX in the order of its rows, each of which holds its own lines.
+ * @param {HTMLTableElement} table
+ */
+function sortExports(table) {
+  const exports = find(".exports", HTMLElement, table.closest(".data-table") ?? table);
+  for (const format of ["markdown", "latex"]) {
+    const button = find(`button[data-format=${format}]`, HTMLElement, exports);
+    const sorted = [...table.tBodies[0].rows].map((row) => row.dataset[format]);
+    const rowLines = new Set(sorted);
+    const lines = (button.dataset.copy ?? "").split("\n");
+    const text = lines.map((line) => (rowLines.has(line) ? sorted.shift() : line)).join("\n");
+    button.dataset.copy = text;
+    const link = exports.querySelector(`a[data-format=${format}]`);
+    if (!(link instanceof HTMLAnchorElement)) continue;
+    URL.revokeObjectURL(link.href);
+    link.href = URL.createObjectURL(new Blob([text]));
+    delete link.dataset.text;
+  }
 }

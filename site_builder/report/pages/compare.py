@@ -79,7 +79,12 @@ def _matrix(report: Report, pairs: list[Pair]) -> Table:
         a, b, found = pair.a, pair.b, pair.comparison
         text = Cell(100 * found.gap, style="+.1f").text + "*" * pair.settled
         link = report.link(a, {f"right.{a.key}": "yes", f"right.{b.key}": "no"})
-        cells[a.key, b.key] = Cell(f"{text} ({found.only_a:,})", link if found.only_a else None)
+        gap, settled = round(100 * found.gap, 4), int(pair.settled)
+        cells[a.key, b.key] = Cell(
+            f"{text} ({found.only_a:,})",
+            link if found.only_a else None,
+            parts={"gap": gap, "only the row right": found.only_a, "settled": settled},
+        )
     rows = [
         [Cell(f"{number}. {a.label}")]
         + [cells.get((a.key, b.key), Cell(None)) for b in report.series]

@@ -121,16 +121,18 @@ def _certificate_table(report: Report, series: Series, clicks: Clicks) -> Table:
     for rate in report.error_rates:
         found = certify_run(clicks, rate, series.tally)
         if found.cutoff is None or found.counts is None:
+            verdict = f"No cutoff qualifies. {found.reason}"
             cells = [
-                Cell(f"No cutoff qualifies. {found.reason}"),
+                Cell(verdict, parts={"cutoff": None, "note": verdict}),
                 *[Cell(None)] * len(COUNT_COLUMNS),
             ]
         else:
             verdict = (
                 f"{'Act' if report.rule else 'Click'} at {clicks.text(found.cutoff)} and above"
             )
-            cells = [Cell(verdict), *_count_cells(report, series, found.cutoff, found.counts)]
-        rows.append([Cell(f"{100 * rate:g}%"), *cells])
+            result = Cell(verdict, parts={"cutoff": clicks.shown(found.cutoff)})
+            cells = [result, *_count_cells(report, series, found.cutoff, found.counts)]
+        rows.append([Cell(f"{100 * rate:g}%", parts={"": rate}), *cells])
     kept = None if any(row[2].value is not None for row in rows) else 2
     columns = [f"Wrong {_deed(report)}s at most", "Result", *_count_columns(report)]
     return _table(

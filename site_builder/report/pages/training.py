@@ -56,9 +56,10 @@ def _changes(report: Report, curve: Curve) -> Table:
     for pair in compare_pairs((later, earlier) for earlier, later in neighbours):
         later, earlier, change = pair.a, pair.b, pair.comparison
         now, before = f"right.{later.key}", f"right.{earlier.key}"
+        first, last = steps[earlier.key], steps[later.key]
         rows.append(
             [
-                Cell(f"{steps[earlier.key]:,} to {steps[later.key]:,}"),
+                Cell(f"{first:,} to {last:,}", parts={"from": first, "to": last}),
                 report.count(change.only_a, later, {now: "yes", before: "no"}),
                 report.count(change.only_b, later, {now: "no", before: "yes"}),
                 report.count(change.paired, later, {f"listed.{earlier.key}": "yes"}),

@@ -42,6 +42,7 @@ def review_page(
         "review.html",
         KIND,
         "Review study",
+        benchmark=report.benchmark,
         context={
             "run": run,
             "results": results,

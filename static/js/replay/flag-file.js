@@ -6,15 +6,18 @@ import { html } from "../dom.js";
 
 const COLUMNS = ["flag", "id", "image", "instruction", "target_centre", "note"];
 
-/** @param {Flag[]} flags */
-export function downloadFlags(flags) {
+/**
+ * @param {Flag[]} flags
+ * @param {string} fileName
+ */
+export function downloadFlags(flags, fileName) {
   const rows = flags.flatMap(({ names, note }, at) =>
     names.map((name) => [`${at + 1}`, ...name, note]),
   );
   const lines = [COLUMNS, ...rows].map((row) => `${row.map(cell).join(",")}\r\n`);
   // Excel needs the mark to read UTF-8.
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
-  html("a", { href, download: "flags.csv" }).click();
+  html("a", { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

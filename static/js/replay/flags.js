@@ -42,8 +42,9 @@ export class Flags {
       event.preventDefault();
       find("#case-instruction", HTMLElement).focus({ preventScroll: true });
     };
-    find("#download-flags", HTMLElement).onclick = () => {
-      downloadFlags(this.#store.flags);
+    const download = find("#download-flags", HTMLElement);
+    download.onclick = () => {
+      downloadFlags(this.#store.flags, download.dataset.file ?? "");
       this.#isDownloaded = true;
     };
     find("#remove-flags", HTMLElement).onclick = () => {
