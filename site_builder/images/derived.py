@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from PIL import Image
@@ -20,6 +21,16 @@ class Region(NamedTuple):
     top: int
     right: int
     bottom: int
+
+    @classmethod
+    def around(cls, regions: Iterable["Region"]) -> "Region":
+        lefts, tops, rights, bottoms = zip(*regions, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    def within(self, outer: "Region") -> "Region":
+        """The region, measured from the corner of `outer`."""
+        left, top = outer.left, outer.top
+        return Region(self.left - left, self.top - top, self.right - left, self.bottom - top)
 
 
 def crop_region(target: Box, size: Size) -> Region:

@@ -15,6 +15,8 @@ from site_builder.core.geometry import Size
 from site_builder.core.limits import MOST_SCREENSHOT_BYTES, MOST_SCREENSHOT_PIXELS
 from site_builder.core.run import Case
 from site_builder.core.targets.box import Box
+from site_builder.images.derived import Region
+from site_builder.images.png_region import png_region
 from site_builder.images.transparency import in_eight_bits, on_white
 from site_builder.system.storage import sha256
 
@@ -135,6 +137,13 @@ class Screenshot:
         image.load()
         image = in_eight_bits(image)
         return image.transpose(TURNS[self.turn]) if self.turn in TURNS else image
+
+    def decode_region(self, region: Region) -> Image.Image:
+        """A region of what `decode` gives. Damage anywhere in the file raises the same errors."""
+        if region == (0, 0, *self.size):
+            return self.decode()
+        part = png_region(self.content, region) if self.turn == 1 else None
+        return part or self.decode().crop(region)
 
 
 def pixel_digest(picture: Image.Image) -> str:

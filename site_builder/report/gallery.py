@@ -222,8 +222,14 @@ def _publish_picture(
         copy = screenshot if is_public else stripped_copy(screenshot)
     except DECODING_ERRORS:
         return Problem.UNREADABLE
-    stem, decoded = copy.sha256[:20], cache(screenshot.decode)
-    defies_its_exif = is_public and screenshot.as_stored
+    stem, defies_its_exif = copy.sha256[:20], is_public and screenshot.as_stored
+    # Browsers agree on the orientation of a JPEG alone.
+    needs_turning = defies_its_exif or (copy.turn != 1 and copy.suffix != ".jpg")
+    regions = {target: crop_region(target, screenshot.size) for target in targets}
+    needed = Region(0, 0, *screenshot.size)
+    if regions and not compact and not needs_turning:
+        needed = Region.around(regions.values())
+    decoded = cache(partial(screenshot.decode_region, needed))
 
     def derive(name: str, make: Callable[[Image.Image], bytes]) -> str:
         """Write a derived picture. Its name says all that it depends on, so a rebuild keeps it."""
@@ -238,15 +244,14 @@ def _publish_picture(
 
     crops, turned = {}, None
     try:
-        for target in targets:
-            region = crop_region(target, screenshot.size)
+        for target, region in regions.items():
             name = f"{'-'.join(map(str, region))}.jpg"
-            crops[target] = Crop(derive(name, partial(crop_jpeg, region=region)), region)
+            crop = derive(name, partial(crop_jpeg, region=region.within(needed)))
+            crops[target] = Crop(crop, region)
         if compact:
             overview = derive("overview.jpg", overview_jpeg)
             return Picture(overview, screenshot.size, True, crops)
-        # Browsers agree on the orientation of a JPEG alone.
-        if defies_its_exif or (copy.turn != 1 and copy.suffix != ".jpg"):
+        if needs_turning:
             turned = derive("whole.png", lossless_png)
     except _UndecodableError:
         return Problem.UNREADABLE
