@@ -53,4 +53,6 @@ def test_named_files_exist(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert {f"docs/{page.name}" for page in DOCS} <= set(links(ROOT / "README.md"))
+    index = ROOT / "docs/index.md"
+    assert "docs/index.md" in links(ROOT / "README.md")
+    assert {page.name for page in DOCS if page != index} <= set(links(index))

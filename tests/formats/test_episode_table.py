@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 
@@ -46,15 +45,12 @@ def test_odd_spaces_do_not_split_a_task():
     assert list(api.score(run).success.by_task) == ["a b"]
 
 
-def test_the_manuals_converter_works(tmp_path, monkeypatch):
+def test_the_manuals_table_of_steps_is_read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("traces").mkdir()
     Image.new("RGB", (160, 90)).save("traces/1.png")
-    steps = [{"code": "click(120, 48)", "screenshot": "traces/1.png"}, {"code": "DONE"}]
-    for name, reward, own in (("x", 1, steps), ("y", 0, [])):
-        trace = {"name": "mail", "reward": reward, "steps": own}
-        Path(f"traces/{name}.json").write_text(json.dumps(trace))
-    exec(re.search(r"```python\n(.*?)```", DOC.read_text(encoding="utf-8"), re.DOTALL)[1], {})
+    *_, table = re.findall(r"```csv\n(.*?)```", DOC.read_text(encoding="utf-8"), re.DOTALL)
+    Path("episodes.csv").write_text(table)
     run = api.read("episodes.csv")
     assert [(each.success, len(each.steps)) for each in run.episodes] == [(True, 2), (False, 1)]
     assert run.cases[0].readouts["click"] == (120, 48)

@@ -3,7 +3,6 @@ import io
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -167,18 +166,13 @@ def code_blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
-def test_the_walkthrough_and_the_api_example_print_what_the_docs_say(tmp_path, monkeypatch, capsys):
-    (tmp_path / "artifacts").symlink_to(ROOT / "artifacts")
+def test_the_manuals_table_and_script_do_what_it_says(tmp_path, monkeypatch, capsys):
+    for folder in ("artifacts", "samples"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
-    writer, walkthrough = code_blocks("logs.md", "python")
-    exec(writer, {"results": [("a.png", "close", (1, 2, 30, 40), (5, 6), "web")]})
+    (tmp_path / "results.csv").write_text(code_blocks("logs.md", "csv")[0])
     assert api.score(api.read("results.csv")).hits == 1
-
-    exec(walkthrough, {})
-    lines = code_blocks("logs.md", "sh")[-1].splitlines()
-    printed = "".join(command(*shlex.split(line)[1:], check=True).stdout for line in lines)
-    assert code_blocks("logs.md", "text")[-1] in printed
-    assert "No cutoff qualifies" in (tmp_path / "report/cutoffs.html").read_text()
 
     exec(code_blocks("api.md", "python")[0], {})
     assert capsys.readouterr().out == code_blocks("api.md", "text")[0]
+    assert "No cutoff qualifies" in (tmp_path / "report/cutoffs.html").read_text()
