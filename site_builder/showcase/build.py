@@ -63,6 +63,7 @@ def build_site(
         )
 
         apps = _own_report(writer, [open_apps_run(artifacts)], "apps-")
+        apps = replace(apps, benchmark_name="Open-source apps")
         tasks = _own_report(writer, [miniwob_run(artifacts)], "miniwob-")
         training = _training_pages(writer, artifacts)
         if not drop_screenshots:
