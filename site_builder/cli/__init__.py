@@ -4,6 +4,7 @@ Each command imports what it needs, so that none pays for another's libraries.
 """
 
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -28,22 +29,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (
-    build,
-    score,
-    compare,
-    table,
-    record,
-    act,
-    train,
-    pointer,
-    serve,
-    check,
-    arrow,
-    study,
-    audit,
-):
-    app.command(cls=StrictCommand)(command)
+GROUPS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Your results": (build, score, compare, table, serve, check),
+    "Running a model": (record, act, train),
+    "This project's demonstrations": (pointer, arrow, study, audit),
+}
+
+for group, commands in GROUPS.items():
+    for command in commands:
+        app.command(cls=StrictCommand, rich_help_panel=group)(command)
 
 
 def main() -> None:
