@@ -20,11 +20,12 @@ from site_builder.report.report import Report
 from site_builder.showcase import pages as own_pages
 from site_builder.showcase.pages.arrows import arrow_page
 from site_builder.showcase.pages.home import home_page
-from site_builder.showcase.pages.method import method_page
+from site_builder.showcase.pages.method import method_page, readout_meanings
 from site_builder.showcase.pages.pointer import pointer_page
 from site_builder.showcase.pages.recipe import recipe_page
 from site_builder.showcase.pages.review import review_captions, review_page, rule_facet
 from site_builder.showcase.studies import pointer_figures, publish_study
+from site_builder.showcase.unseen_tasks import UnseenTasks, unseen_tasks
 from site_builder.system.resources import ARTIFACTS
 from site_builder.web.pages import Page, write_pages
 from site_builder.web.writer import SiteWriter, writing_site
@@ -65,6 +66,7 @@ def build_site(
         apps = _own_report(writer, [open_apps_run(artifacts)], "apps-")
         apps = replace(apps, benchmark_name="Open-source apps")
         tasks = _own_report(writer, [miniwob_run(artifacts)], "miniwob-")
+        unseen = unseen_tasks(writer, artifacts)
         training = _training_pages(writer, artifacts)
         if not drop_screenshots:
             refuse_dropping_screenshots(writer, gallery, [run], images)
@@ -75,20 +77,22 @@ def build_site(
             "review": results,
             "arrows": arrows.context,
             "apps": apps,
+            "tasks": tasks,
+            "unseen": unseen,
             "recipe": training[0].context,
             "pointer": pointer_figures(writer, artifacts),
         }
         live = pointer_page(apps, artifacts, context)
         context["live"] = live
-        small = [*filter(None, [live]), *report_pages(apps)]
+        small = [*filter(None, [live]), *_explained_pages(apps)]
         review = review_page(report, study.parameters(), results, review_files)
-        gui_actor = [*report_pages(report), review]
+        gui_actor = [*_explained_pages(report), review]
         credited = [run, *apps.lineup.runs, *tasks.lineup.runs]
         pages = [
             home_page(report, apps, tasks, context),
             *(replace(page, section="GUI-Actor") for page in gui_actor),
             *(replace(page, section="Small pointer") for page in small),
-            *_task_pages(tasks),
+            *_task_pages(tasks, unseen),
             *training,
             arrows,
             method_page(writer, artifacts, context),
@@ -104,9 +108,16 @@ def _own_report(writer: SiteWriter, runs: list[Run], prefix: str, title: str = "
     return Report(writer, title or runs[0].about.name, Lineup(runs), gallery, prefix=prefix)
 
 
-def _task_pages(report: Report) -> list[Page]:
-    pages = [replace(page, section="Whole tasks") for page in report_pages(report)]
-    return [replace(pages[0], context=pages[0].context | {"introduction": "episodes"}), *pages[1:]]
+def _explained_pages(report: Report) -> list[Page]:
+    """A report's pages, with links to what its readouts mean."""
+    terms = readout_meanings(report.lineup.runs[0])
+    return [replace(page, terms=terms) for page in report_pages(report)]
+
+
+def _task_pages(report: Report, unseen: UnseenTasks) -> list[Page]:
+    first, *others = (replace(page, section="Whole tasks") for page in _explained_pages(report))
+    introduction = {"introduction": "episodes", "unseen": unseen}
+    return [replace(first, context=first.context | introduction), *others]
 
 
 def _training_pages(writer: SiteWriter, artifacts: Path) -> list[Page]:

@@ -1,6 +1,6 @@
 """A page, and how a list of pages becomes HTML with one style sheet and one menu."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,6 +28,8 @@ class Kind:
     """The name of the module with its `KindChecks`, which only `check` imports."""
     script: str | None = None
     """The entry module, under `static/js`."""
+    live: bool = False
+    """Whether a model runs on the page, which the menu then says."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Page:
     """A heading and a sentence, with which an overview leads to it."""
     benchmark: str | None = None
     """The name of the benchmark that its figures are about, for its downloads."""
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """Names that the page uses, each with the address of its meaning."""
 
 
 def write_pages(

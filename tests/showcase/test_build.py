@@ -49,11 +49,7 @@ def test_wrong_and_missing_screenshots_are_reported_once_and_never_shown(tmp_pat
     assert wrong_picture not in files_of(tmp_path / "site").values()
     assert "25/30" in (tmp_path / "site/screenshot-demo.html").read_text()
     home = (tmp_path / "site/index.html").read_text()
-    assert (
-        home.index("The same method")
-        < home.index("An arrow becomes")
-        < home.index("A screenshot becomes")
-    )
+    assert home.index("Small pointer: ") < home.index("Arrows: ") < home.index("GUI-Actor: ")
 
     before = files_of(tmp_path / "site")
     with pytest.raises(InputError, match="--strict"):

@@ -22,7 +22,9 @@ from site_builder.web.writer import SiteWriter
 SPLIT_TITLES = {"test": "Filled cards", "stress": "Outline cards"}
 MISSES_SHOWN = 4
 
-KIND = Kind("arrows", "showcase/arrows.html", "site_builder.showcase.checks.arrows", "arrows.js")
+KIND = Kind(
+    "arrows", "showcase/arrows.html", "site_builder.showcase.checks.arrows", "arrows.js", live=True
+)
 
 
 @dataclass(frozen=True)

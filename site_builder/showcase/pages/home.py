@@ -25,8 +25,7 @@ class Cover:
 
 def home_page(replay: Report, apps: Report, tasks: Report, context: dict[str, Any]) -> Page:
     covers = {"cover": cover(replay), "apps_cover": cover(apps)}
-    episodes = {"tasks": tasks, "film": film(tasks)}
-    return Page("index.html", KIND, None, context | covers | episodes)
+    return Page("index.html", KIND, None, context | covers | {"film": film(tasks)})
 
 
 def film(report: Report) -> list[Still]:

@@ -23,7 +23,11 @@ PATH = "pointer-demo.html"
 SAMPLES = 4
 
 KIND = Kind(
-    "pointer", "showcase/pointer.html", "site_builder.showcase.checks.pointer", "pointer.js"
+    "pointer",
+    "showcase/pointer.html",
+    "site_builder.showcase.checks.pointer",
+    "pointer.js",
+    live=True,
 )
 
 
