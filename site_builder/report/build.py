@@ -30,11 +30,11 @@ from site_builder.report.paper_tables import (
     usual_facets,
 )
 from site_builder.report.report import ERROR_RATES, Report
-from site_builder.system.resources import PACKAGE, STATIC, TEMPLATES
+from site_builder.system.resources import DOCS, PACKAGE, STATIC, TEMPLATES
 from site_builder.web.pages import Kind, Page, write_pages
 from site_builder.web.writer import writing_site
 
-OWN_INPUTS = (PACKAGE, STATIC, TEMPLATES)
+OWN_INPUTS = (DOCS, PACKAGE, STATIC, TEMPLATES)
 
 OVERVIEW = Kind("overview", "report/overview.html", "site_builder.checks.still_page", "tables.js")
 BENCHMARKS = replace(OVERVIEW, name="benchmarks", template="report/benchmarks.html")

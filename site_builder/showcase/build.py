@@ -20,6 +20,7 @@ from site_builder.report.report import Report
 from site_builder.showcase import pages as own_pages
 from site_builder.showcase.pages.arrows import arrow_page
 from site_builder.showcase.pages.home import home_page
+from site_builder.showcase.pages.manual import manual_pages
 from site_builder.showcase.pages.method import method_page, readout_meanings
 from site_builder.showcase.pages.pointer import pointer_page
 from site_builder.showcase.pages.recipe import recipe_page
@@ -96,6 +97,7 @@ def build_site(
             *training,
             arrows,
             method_page(writer, artifacts, context),
+            *manual_pages(),
             Page("notice.html", NOTICE, None, {"runs": credited}),
         ]
         write_pages(writer, title or TITLE, pages)

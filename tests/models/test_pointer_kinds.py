@@ -52,8 +52,6 @@ def test_a_control_is_found_by_its_kind(pointer, fields, button, instruction, ta
     assert target.contains(point)
 
 
-@pytest.mark.parametrize(
-    "instruction", ["tick the checkbox", "press the Delete button"]
-)
+@pytest.mark.parametrize("instruction", ["tick the checkbox", "press the Delete button"])
 def test_a_kind_that_is_not_there_is_declined(pointer, instruction):
     assert click(pointer, form(FIELDS, BUTTON), instruction) is None
