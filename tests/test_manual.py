@@ -70,6 +70,8 @@ def artifacts(tmp_path_factory):
 def test_the_commands_print_what_the_page_shows(page, artifacts, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "samples", tmp_path / "samples")
     (tmp_path / "artifacts").symlink_to(artifacts)
+    for name in ("site_builder", "pyproject.toml"):
+        (tmp_path / name).symlink_to(ROOT / name)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     for command, shown in examples(page):
