@@ -10,6 +10,7 @@ from rich.filesize import decimal
 from site_builder.cli.logs import Reading
 from site_builder.cli.options import with_options_of
 from site_builder.core.errors import InputError
+from site_builder.system.garbage import rare_collections
 
 PAGES_LIMIT_BYTES = 10**9
 Keep = Annotated[
@@ -19,6 +20,7 @@ Keep = Annotated[
 
 
 @with_options_of(Reading)
+@rare_collections()
 def build(
     logs: Annotated[
         list[Path] | None,

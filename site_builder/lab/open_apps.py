@@ -8,8 +8,6 @@ from site_builder.analysis.outcomes import point_hits
 from site_builder.analysis.scores import score
 from site_builder.core.record import Record
 from site_builder.core.run import Provenance, Run
-from site_builder.formats.options import LogOptions
-from site_builder.formats.reading import read_any
 from site_builder.formats.store.run_folder import CASES_FILE, read_notices, read_run
 from site_builder.lab.pointer_recordings import RecordingStudy, decline_threshold
 from site_builder.lab.study import SUMMARY, expect_same, expect_saved, file_hashes
@@ -52,6 +50,7 @@ class OpenAppsStudy(RecordingStudy[AppsParameters]):
 
     def run(self, parameters: AppsParameters, artifacts: Path, results: Path) -> None:
         # Imported here, so that building and auditing need no ONNX Runtime.
+        from site_builder.formats.options import LogOptions
         from site_builder.models.small.backbone import small_pointer
         from site_builder.recording.cases import read_cases
         from site_builder.recording.recorder import record
@@ -68,6 +67,10 @@ class OpenAppsStudy(RecordingStudy[AppsParameters]):
         write_json(results / SUMMARY, self.summarise(run))
 
     def audit(self, parameters: AppsParameters, artifacts: Path, results: Path) -> None:
+        # Imported here, as a build of the site reads no log.
+        from site_builder.formats.options import LogOptions
+        from site_builder.formats.reading import read_any
+
         run = read_run(results)
         sealed = read_any(artifacts / self.name / CASES_FILE, LogOptions(), needs_clicks=False)
         labels = {"id", "image", "instruction", "target", "tags"}

@@ -69,9 +69,9 @@ def decline_threshold(results: Path, artifacts: Path) -> float:
 
 def _is_of_another_revision(results: Path, artifacts: Path) -> bool:
     # A recording within the artifacts is shown as their pointer's, so it must be of that pointer.
-    is_copy = results.parent.parent.resolve() != artifacts.resolve()
-    recorded = read_run(results).about.provenance.revision
-    return is_copy and recorded != trained_pointer(artifacts).revision
+    if results.parent.parent.resolve() == artifacts.resolve():
+        return False
+    return read_run(results).about.provenance.revision != trained_pointer(artifacts).revision
 
 
 def _replay(results: Path, screenshots: Sequence[Path], trained: TrainedPointer) -> None:

@@ -73,9 +73,8 @@ def cached_files() -> dict[str, Pinned] | None:
 
 def publish_cached(writer: SiteWriter, file: Pinned) -> Published:
     """The name holds the hash, so a rebuild need not read the file again."""
-    address = _address(file.path.name, file.sha256)
-    if writer.keep(address):
-        return Published(address, writer.kept_size(address), _integrity(file.sha256))
+    if kept := _kept(writer, file.path.name, file.sha256):
+        return kept
     content = read_saved(file.path)
     if sha256(content) != file.sha256:
         raise DamagedError(
@@ -86,8 +85,18 @@ def publish_cached(writer: SiteWriter, file: Pinned) -> Published:
 
 
 def publish(writer: SiteWriter, name: str, content: bytes) -> Published:
-    digest, packed = sha256(content), gzip.compress(content, PACKING_LEVEL, mtime=0)
+    digest = sha256(content)
+    if kept := _kept(writer, name, digest):
+        return kept
+    packed = gzip.compress(content, PACKING_LEVEL, mtime=0)
     return Published(writer.file(_address(name, digest), packed), len(packed), _integrity(digest))
+
+
+def _kept(writer: SiteWriter, name: str, digest: str) -> Published | None:
+    address = _address(name, digest)
+    if not writer.keep(address):
+        return None
+    return Published(address, writer.kept_size(address), _integrity(digest))
 
 
 def _address(name: str, digest: str) -> str:

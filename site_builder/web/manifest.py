@@ -1,6 +1,6 @@
 """The list of a built site's pages and files. The writer cleans up by it; the checks work by it."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
@@ -13,8 +13,8 @@ MANIFEST = "site-manifest.json"
 
 
 def _stays_inside(name: str) -> str:
-    path = PurePosixPath(name)
-    if not path.parts or path.is_absolute() or ".." in path.parts or "\\" in name or ":" in name:
+    parts = set(name.split("/")) - {"", "."}
+    if not parts or name.startswith("/") or ".." in parts or "\\" in name or ":" in name:
         raise ValueError(f"{name!r} is not a path inside the site")
     return name
 

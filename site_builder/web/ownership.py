@@ -1,6 +1,9 @@
 """Which files of a built site are still the builder's, to keep, replace or delete."""
 
+import posixpath
 import re
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from site_builder.system.storage import file_sha256
@@ -33,7 +36,7 @@ def is_named_by_content(name: str) -> bool:
 
 def unchanged_files(site: Path, manifest: Manifest) -> dict[str, str]:
     """The hash of each listed file that is as the builder left it."""
-    found = {name: file_sha256(site / name) for name in manifest.files if is_own_file(site, name)}
+    found = {name: file_sha256(path) for name, path in _own_files(site, manifest.files).items()}
     if manifest.format == 1:
         return {name: sha for name, sha in found.items() if _fits_format_1(site, name, sha)}
     return {
@@ -45,7 +48,13 @@ def unchanged_files(site: Path, manifest: Manifest) -> dict[str, str]:
 
 def is_own_file(site: Path, name: str) -> bool:
     """Whether `name` is a file with no link on the way to it. `site` must be resolved."""
-    return (site / name).is_file() and (site / name).resolve() == site / name
+    return name in _own_files(site, [name])
+
+
+def _own_files(site: Path, names: Iterable[str]) -> dict[str, Path]:
+    is_direct = cache(lambda folder: (site / folder).resolve() == site / folder)
+    paths = {name: site / name for name in names if is_direct(posixpath.dirname(name))}
+    return {name: path for name, path in paths.items() if path.is_file() and not path.is_symlink()}
 
 
 def _fits_format_1(site: Path, name: str, sha: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -12,6 +13,7 @@ from markupsafe import Markup
 
 from site_builder.system.resources import STATIC, TEMPLATES
 from site_builder.web.charts import standalone, wrapped
+from site_builder.web.compiled import compiled_templates
 from site_builder.web.downloads import Downloads
 from site_builder.web.scripts import bundle, data_script
 from site_builder.web.writer import SiteWriter
@@ -91,6 +93,7 @@ def _menu(pages: Sequence[Page]) -> dict[str, Page]:
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
+        bytecode_cache=compiled_templates(Path(__file__)),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -1,6 +1,7 @@
 """Classic scripts from ES modules and from data, because `file://` loads neither directly."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def data_script(value: Any) -> bytes:
 
 
 def _add_module(path: Path, modules: dict[str, str]) -> str:
-    name = path.resolve().relative_to(SOURCES.resolve()).as_posix()
+    name = Path(os.path.normpath(path)).relative_to(SOURCES).as_posix()
     if name in modules:
         return name
     source = path.read_text(encoding="utf-8")
