@@ -47,20 +47,22 @@ def refuse_error_rate(rate: float) -> None:
 
 def certify_run(clicks: Clicks, error_rate: float, total: Tally) -> Certificate:
     """The certificate of a run with this total. Its method needs independent clicks."""
-    found = replace(certify(clicks, error_rate), fates=total.fates)
+    found = replace(
+        certify(clicks, error_rate, "actions" if total.rule else "clicks"), fates=total.fates
+    )
     if 0 < len(total.task_totals) < total.cases:
         reason = "Steps of one task are not independent, which a certificate needs."
         return replace(found, cutoff=None, counts=None, reason=reason)
     return found
 
 
-def certify(clicks: Clicks, error_rate: float) -> Certificate:
+def certify(clicks: Clicks, error_rate: float, deeds: str = "clicks") -> Certificate:
     refuse_error_rate(error_rate)
     needed = math.ceil(math.log(RISK / SHARES) / math.log1p(-error_rate))
     scores = np.sort(clicks.scores[np.isfinite(clicks.scores)])
     if len(scores) < needed:
         reason = (
-            f"It takes {needed:,} clicks with none wrong, "
+            f"It takes {needed:,} {deeds} with none wrong, "
             f"and only {len(scores):,} have a confidence."
         )
         return Certificate(error_rate, None, None, needed, reason)
@@ -72,8 +74,8 @@ def certify(clicks: Clicks, error_rate: float) -> Certificate:
         return Certificate(error_rate, cutoff, clicks.counts(cutoff), needed, None)
     best = np.lexsort((wrong / np.maximum(correct + wrong, 1), p_values.round(3)))[0]
     made = correct[best] + wrong[best]
-    verdict = "too many" if wrong[best] > error_rate * made else "too few clicks to be sure"
-    reason = f"The best has {wrong[best]:,} wrong in {made:,} clicks, which is {verdict}."
+    verdict = "too many" if wrong[best] > error_rate * made else f"too few {deeds} to be sure"
+    reason = f"The best has {wrong[best]:,} wrong in {made:,} {deeds}, which is {verdict}."
     return Certificate(error_rate, None, None, needed, reason)
 
 

@@ -1,7 +1,7 @@
 """Several runs, or one run's readouts, side by side on the same cases."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from itertools import count
 from typing import TypeVar
 
 from site_builder.analysis.accuracy import Tally, run_tally
-from site_builder.analysis.outcomes import Outcome, outcome_of
+from site_builder.analysis.outcomes import Outcome, outcome_of, point_hits
 from site_builder.analysis.pairing import paired_positions
 from site_builder.analysis.review import Clicks
 from site_builder.analysis.tasks import tasks_of
@@ -35,11 +35,20 @@ class Series:
     def tally(self) -> Tally:
         return run_tally(self.run, self.readout)
 
+    @property
+    def acted(self) -> bool:
+        """Whether its points were the ones clicked. An episode follows only the main readout."""
+        return not self.run.episodes or self.readout == self.run.about.main_readout
+
+    @property
+    def asides(self) -> list[str]:
+        """What sets its hits apart from clicks that were made and then measured."""
+        return ["log’s own verdicts"] * self.run.judged_by_log + ["did not act"] * (not self.acted)
+
     @cached_property
     def label(self) -> str:
         """Its name, with what must be said beside any of its totals."""
-        notes = ["log’s own verdicts"] if self.run.judged_by_log else []
-        notes += [self.tally.note] if self.tally.note else []
+        notes = self.asides + ([self.tally.note] if self.tally.note else [])
         return f"{self.name} ({', '.join(notes)})" if notes else self.name
 
     @cached_property
@@ -94,6 +103,16 @@ class Lineup:
         """Each row's case in the first run that says most of its target."""
         self.ids = distinct([cases[0].id for cases in twins])
         self.series = self._readout_series() if len(runs) == 1 else self._run_series()
+
+    @cached_property
+    def repeats(self) -> dict[str, list[Series]]:
+        """By a readout's key, the later readouts that fare as it does in every case."""
+        if len(self.series) == len(self.runs):
+            return {}
+        alike = defaultdict(list)
+        for series in self.series:
+            alike[*series.outcomes, *series.each(point_hits)].append(series)
+        return {first.key: others for first, *others in alike.values() if others}
 
     def _readout_series(self) -> list[Series]:
         (run,), (cases,) = self.runs, self.aligned

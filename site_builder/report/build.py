@@ -138,7 +138,7 @@ def _benchmark_pages(benchmark: Benchmark, report: Report) -> list[Page]:
     metrics = metrics_table(benchmark) if has_metrics(report.lineup) else None
     is_shown = (has_repeats and not metrics) or (facets and any(s.cases for s in report.scores))
     context = {
-        "report": report,
+        "report": report.without_repeats,
         "table": table if is_shown else None,
         "metrics": metrics,
         "caveats": report.caveats,

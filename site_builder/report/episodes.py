@@ -68,6 +68,19 @@ class Episodes:
     def tasks(self) -> list[str]:
         return in_order({each.task for series in self.actors for each in series.run.episodes})
 
+    @cached_property
+    def goals(self) -> dict[str, str]:
+        """Each task's goal, or one for an example where its episodes have several."""
+        found: dict[str, dict[str, None]] = defaultdict(dict)
+        for series in self.actors:
+            for episode in series.run.episodes:
+                if episode.goal and episode.goal != episode.task:
+                    found[episode.task][episode.goal] = None
+        return {
+            task: f"Such as: {first}" if others else first
+            for task, (first, *others) in found.items()
+        }
+
     @property
     def results(self) -> list[str]:
         found = {each.success for series in self.actors for each in series.run.episodes}

@@ -1,7 +1,7 @@
 """What the pages about one lineup of runs share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from site_builder.analysis.cells import cells_of
@@ -39,19 +39,27 @@ class Report:
     study_facets: Sequence[Facet] = ()
     """Further filters of the replay, for a study's links."""
     benchmark_name: str | None = None
+    repeats: Mapping[str, Sequence[Series]] = field(default_factory=dict)
+    """The readouts that are left out, by the key of the one that stands for them."""
 
     @property
     def benchmark(self) -> str | None:
         """What its downloads say that they are about."""
         return self.benchmark_name or dataset_of(self.lineup)
 
-    @property
+    @cached_property
     def series(self) -> list[Series]:
-        return self.lineup.series
+        left_out = {each.key for others in self.repeats.values() for each in others}
+        return [series for series in self.lineup.series if series.key not in left_out]
+
+    @cached_property
+    def without_repeats(self) -> "Report":
+        """The report for pages of figures, where such readouts would only repeat a column."""
+        return replace(self, repeats=self.lineup.repeats) if self.lineup.repeats else self
 
     @property
     def series_noun(self) -> str:
-        return "readout" if len(self.series) > len(self.lineup.runs) else "run"
+        return "readout" if len(self.lineup.series) > len(self.lineup.runs) else "run"
 
     @property
     def rule(self) -> str | None:
@@ -185,7 +193,7 @@ class Report:
 
     def total_cells(self, series: Series) -> tuple[Cell, Cell]:
         """A series' name and its total, which says the fates that its label would."""
-        name = series.name + " (log’s own verdicts)" * series.run.judged_by_log
+        name = series.name + f" ({', '.join(series.asides)})" * bool(series.asides)
         return Cell(name), Cell(series.tally if series.tally.cases else None, self.link(series))
 
     def totals_table(self) -> Table:

@@ -89,7 +89,7 @@ def test_the_episodes_page_leads_to_wrong_steps_and_partings(page, paired):
     expect(by_task.locator("td a")).to_have_text(
         ["1/2, 50.0%", "1/2, 50.0%", "1/1, 100.0%", "0/1, 0.0%"]
     )
-    page.get_by_role("group", name="Failures of B").get_by_text("task-1, seed 1").click()
+    page.get_by_role("group", name="Failures of B").get_by_text("Reach <goal> 1").click()
     expect_step(page, "failed (step limit) · task-1, seed 1 · step 2 of 4")
     expect(page.locator("#filmstrip [aria-current]")).to_contain_text("first wrong, they part")
     page.go_back()

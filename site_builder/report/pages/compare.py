@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from itertools import combinations, permutations
 
 from site_builder.analysis.comparison import Comparison, unpaired_rows
@@ -17,14 +18,20 @@ from site_builder.web.pages import Kind, Page
 from site_builder.web.tables import Cell, Table
 
 FEW_PAIRS = 6
+MOST_NAMED = 4
 
 KIND = Kind("compare", "report/compare.html", "site_builder.checks.still_page", "tables.js")
+ALIKE = replace(KIND, template="report/alike.html", script=None)
 PLACE = 30
 
 
 def page(report: Report) -> Page | None:
     if sum(bool(score.cases) for score in report.scores) < 2:
         return None
+    report = report.without_repeats
+    path = f"{report.prefix}compare.html"
+    if len(report.series) == 1:  # No menu leads here, but links to the page keep working.
+        return Page(path, ALIKE, None, {"report": report})
     pairs = compare_pairs(combinations(report.series, 2))
     drawn = pairs if len(pairs) <= FEW_PAIRS else _leaders_pairs(pairs)
     ends = [
@@ -33,7 +40,7 @@ def page(report: Report) -> Page | None:
     agreement = agreement_facet(report.lineup)
     all_wrong = [row for row, value in enumerate(agreement.values) if value == "all wrong"]
     return Page(
-        f"{report.prefix}compare.html",
+        path,
         KIND,
         "Comparison",
         invitation=(
@@ -45,6 +52,7 @@ def page(report: Report) -> Page | None:
             "rule": RULE,
             "has_unnamed": not all(case.image for case in report.lineup.rows),
             "pairs": pairs,
+            "verdict": _verdict(pairs) if pairs else None,
             "by_task": _are_by_task(pairs),
             "drawn": drawn,
             "matrix": _matrix(report, pairs) if len(report.series) > 2 else None,
@@ -70,6 +78,39 @@ def _leaders_pairs(pairs: list[Pair]) -> list[Pair]:
     leader = max(leads, key=leads.__getitem__)
     own = [p if p.a.key == leader else p.swapped for p in pairs if leader in (p.a.key, p.b.key)]
     return sorted(own, key=lambda pair: pair.comparison.gap)
+
+
+def _verdict(pairs: list[Pair]) -> str:
+    """Which is better, in a sentence that claims no more than the tests settle."""
+    own = _leaders_pairs(pairs)
+    leader, nearest = own[0].a.name, own[0]
+    if not any(pair.comparison.only_a or pair.comparison.only_b for pair in pairs):
+        none = "Neither" if len(pairs) == 1 else "None"
+        return f"{none} is better: they get exactly the same cases right."
+    if len(pairs) == 1 and not nearest.settled:
+        return f"These cases do not settle whether {leader} or {nearest.b.name} is better."
+    ahead = [pair for pair in own if pair.settled and pair.comparison.gap > 0]
+    behind = [pair for pair in own if pair.settled and pair.comparison.gap < 0]
+    unsettled = [pair for pair in own if not pair.settled]
+    clauses = []
+    if ahead:
+        gaps = (f"{100 * pair.comparison.gap:.1f}" for pair in (ahead[0], ahead[-1]))
+        lead = " to ".join(dict.fromkeys(gaps))
+        clauses.append(f"{leader} is ahead of {_rivals(ahead, 'and')} by {lead} points")
+    if behind:  # Possible where the pairs share different cases.
+        clauses.append(f"{leader} is behind {_rivals(behind, 'and')}")
+    if unsettled:
+        rivals = _rivals(unsettled, "or")
+        opening = "these" if clauses else "These"
+        clauses.append(f"{opening} cases do not settle whether {leader} is better than {rivals}")
+    return ", but ".join(clauses) + "."
+
+
+def _rivals(pairs: list[Pair], conjunction: str) -> str:
+    names = [pair.b.name for pair in pairs]
+    if len(names) > MOST_NAMED:
+        names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} others"]
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _matrix(report: Report, pairs: list[Pair]) -> Table:

@@ -9,7 +9,7 @@ import numpy as np
 from site_builder.analysis.certificate import SHARES, certify_run
 from site_builder.analysis.lineup import Series
 from site_builder.analysis.outcomes import point_hits
-from site_builder.analysis.review import Clicks, Counts
+from site_builder.analysis.review import Clicks, Counts, passing_score
 from site_builder.report.held_out import HeldOut
 from site_builder.report.report import Report
 from site_builder.web.axes import Axis
@@ -46,6 +46,7 @@ class Analysis:
 
 
 def page(report: Report) -> Page | None:
+    report = report.without_repeats
     scored = (series for series in report.series if np.isfinite(series.clicks.scores).any())
     analyses = [_analyse(report, series) for series in scored]
     if not analyses:
@@ -167,32 +168,33 @@ def _held_out_table(report: Report, series: Series, study: HeldOut) -> Table:
 
 def _explorer_data(report: Report, analysis: Analysis) -> dict[str, Any]:
     """The slider's data, as `Explorer` in `static/js/cutoffs.js`."""
-    series = analysis.series
+    series, clicks = analysis.series, analysis.series.clicks
     wrong = [
-        (case.confidence, case.instruction or report.case_name(row), report.lineup.ids[row])
+        (score, case.instruction or report.case_name(row), report.lineup.ids[row])
         for row, case in enumerate(series.scored)
         if case
-        and case.confidence is not None
-        and (case.readouts[series.readout] or (case.expected and case.action))
+        and (score := passing_score(case, series.readout)) is not None
         and not point_hits(case, series.readout)
     ]
+    can_pass = clicks.subset(np.isfinite(clicks.scores))
+    links = [cell.link for cell in report.decision_cells(series, Counts(1, 1, 1, 1), {}, {})]
     return {
-        "key": f"cutoff.{series.key}",
+        "keys": [f"cutoff.{each.key}" for each in (series, *report.repeats.get(series.key, []))],
+        "deed": _deed(report),
+        "cases": len(clicks.scores),
+        "correct": int(clicks.correct.sum()),
+        "rightScores": can_pass.scores[can_pass.correct].tolist(),
+        "wrongScores": can_pass.scores[~can_pass.correct].tolist(),
+        "links": links,
+        "highestRisk": analysis.risk_axis.ticks[-1] / 100,
         "stops": [
-            {
-                "cutoff": stop.cutoff,
-                "coverage": stop.coverage,
-                "height": analysis.risk_axis.share(100 * stop.risk),
-                "text": f"Cutoff {series.clicks.text(stop.cutoff)}: "
-                f"{_deed(report)}s in {stop.coverage:.0%} of cases, {stop.risk:.1%} of them wrong",
-                "counts": [{"text": cell.text, "link": cell.link} for cell in row[1:]],
-            }
-            for stop, row in zip(analysis.stops, analysis.curve.rows, strict=True)
+            {"cutoff": clicks.text(stop.cutoff), "coverage": stop.coverage}
+            for stop in analysis.stops
         ],
-        "wrong": [
+        "surestWrong": [
             {
                 "score": score,
-                "text": series.clicks.text(score),
+                "text": clicks.text(score),
                 "instruction": instruction,
                 "link": report.link(series, {"case": id}),
             }

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import TypeVar
 
@@ -43,6 +43,10 @@ class Still:
     @property
     def name(self) -> str:
         return episode_name(self.episode)
+
+    @property
+    def title(self) -> str:
+        return self.episode.goal or self.name
 
     @property
     def result(self) -> str:
@@ -104,7 +108,23 @@ def _by_task(episodes: Episodes) -> Table:
 
     rows = [[Cell(task), *(cell(s, task) for s in episodes.actors)] for task in episodes.tasks]
     columns = ["Task", *map(episodes.name, episodes.actors)]
-    return Table("Success by task", columns, rows, episodes.notes)
+    table = Table("Success by task", columns, rows, episodes.notes)
+    return _led_by_goals(table, [episodes.goals.get(task) for task in episodes.tasks])
+
+
+def _led_by_goals(table: Table, goals: Sequence[str | None]) -> Table:
+    """The table with each row's goal before its id, which says little to a reader."""
+    if not any(goals):
+        return table
+    rows = [
+        [Cell(goal or name.value, name.link), Cell(name.value), *others]
+        for goal, (name, *others) in zip(goals, table.rows, strict=True)
+    ]
+    return replace(table, columns=["Goal", *table.columns], rows=rows)
+
+
+def _goal(episode: Episode) -> str | None:
+    return None if episode.goal == episode.task else episode.goal
 
 
 def _steps_by_task(report: Report) -> Table:
@@ -119,13 +139,15 @@ def _steps_by_task(report: Report) -> Table:
     episodes = report.episodes
     columns = list(map(column, episodes.actors))
     rows = [[Cell(task), *(c.get(task, Cell(None)) for c in columns)] for task in episodes.tasks]
-    return Table("Right steps by episode", ["Episode", *(s.label for s in episodes.actors)], rows)
+    table = Table("Right steps by episode", ["Episode", *(s.label for s in episodes.actors)], rows)
+    return _led_by_goals(table, [episodes.goals.get(task) for task in episodes.tasks])
 
 
 def _failures(report: Report, series: Series) -> tuple[str, Table, list[Still]]:
     wrong = report.episodes.success[series.key].first_wrong_steps
     rows, pictured = [], []
-    for episode in (each for each in series.run.episodes if each.id in wrong):
+    failed = [each for each in series.run.episodes if each.id in wrong]
+    for episode in failed:
         number = wrong[episode.id]
         step = still(report, series, episode, number or len(episode.steps))
         pictured += [step] if number and step.picture else []
@@ -150,6 +172,7 @@ def _failures(report: Report, series: Series) -> tuple[str, Table, list[Still]]:
     name = series.name if len(report.lineup.runs) > 1 else series.run.about.name
     notes = [f"Steps: {series.tally.note}."] * bool(series.tally.note)
     table = Table(f"Failures of {name}", columns, rows, notes)
+    table = _led_by_goals(table, list(map(_goal, failed)))
     return name, table, _varied(pictured, lambda step: step.episode.task)
 
 
@@ -179,12 +202,13 @@ def _pairing(
     )
     pictured = _varied([p for p in differing if p.parting_step] or alike, lambda p: p.a.task)
     columns = ["Episode", "They part at step", *map(report.episodes.name, (a, b))]
+    table = Table(f"Episodes in which {a.name} and {b.name} differ", columns, rows)
     return {
         "a": a,
         "b": b,
         "comparison": comparison,
         "counts": list(zip(names, counts, strict=True)),
-        "table": Table(f"Episodes in which {a.name} and {b.name} differ", columns, rows),
+        "table": _led_by_goals(table, [_goal(pair.a) for pair in [*differing, *alike]]),
         "has_steps": all(pair.has_steps for pair in comparison.pairs),
         "partings": [(pair.parting_step, sides(pair)) for pair in pictured],
     }

@@ -62,6 +62,7 @@ class Slicing:
 def page(report: Report) -> Page | None:
     if not any(score.cases for score in report.scores):
         return None
+    report = report.without_repeats
     slicings = _slicings(report)
     offsets = [_offsets(series) for series in report.series]
     judged = [series for series in report.series if series.run.rule]
