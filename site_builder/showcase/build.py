@@ -90,7 +90,7 @@ def build_site(
         gui_actor = [*_explained_pages(report), review]
         credited = [run, *apps.lineup.runs, *tasks.lineup.runs]
         pages = [
-            home_page(report, apps, tasks, context),
+            home_page(report, apps, tasks, arrows, context),
             *(replace(page, section="GUI-Actor") for page in gui_actor),
             *(replace(page, section="Small pointer") for page in small),
             *_task_pages(tasks, unseen),

@@ -1,4 +1,4 @@
-"""The home page, which opens on a real recorded click."""
+"""The home page, which opens on a live arrow and a few recorded clicks."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,9 +9,12 @@ from site_builder.report.gallery import Picture
 from site_builder.report.pages.episodes import Still, still
 from site_builder.report.report import Report
 from site_builder.web.pages import Kind, Page
+from site_builder.web.scripts import data_script
 
-KIND = Kind("home", "showcase/home.html", "site_builder.checks.still_page")
+KIND = Kind("home", "showcase/home.html", "site_builder.showcase.checks.home", "home.js")
 MOST_FRAMES = 3
+TOUR_HITS = 5
+HITS_BEFORE_MISS = 2
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,35 @@ class Cover:
     link: str
 
 
-def home_page(replay: Report, apps: Report, tasks: Report, context: dict[str, Any]) -> Page:
-    covers = {"cover": cover(replay), "apps_cover": cover(apps)}
-    return Page("index.html", KIND, None, context | covers | {"film": film(tasks)})
+@dataclass(frozen=True)
+class Tour:
+    """The recorded clicks that a visitor steps through."""
+
+    model: str
+    replay: str
+    slides: list[Cover]
+
+
+def home_page(
+    replay: Report, apps: Report, tasks: Report, arrows: Page, context: dict[str, Any]
+) -> Page:
+    # GUI-Actor's screenshots are not ours, so a build may lack them.
+    has_screenshots = len(legible(replay, Outcome.HIT)) > TOUR_HITS
+    tour = _tour("GUI-Actor", replay) if has_screenshots else _tour("Small pointer", apps)
+    covers = {
+        name: next((each for each in legible(report, Outcome.HIT) if each not in tour.slides), None)
+        for name, report in (("cover", replay), ("apps_cover", apps))
+    }
+    weights = apps.writer.asset("reader.js", data_script(arrows.data["reader"]))
+    context = context | covers | {"tour": tour, "film": film(tasks)}
+    return Page("index.html", KIND, None, context, {"reader": weights})
+
+
+def _tour(model: str, report: Report) -> Tour:
+    """Hits, and a miss among them."""
+    hits, misses = legible(report, Outcome.HIT), legible(report, Outcome.MISS)
+    slides = [*hits[:HITS_BEFORE_MISS], *misses[:1], *hits[HITS_BEFORE_MISS:TOUR_HITS]]
+    return Tour(model, report.replay, slides)
 
 
 def film(report: Report) -> list[Still]:
@@ -43,18 +72,17 @@ def film(report: Report) -> list[Still]:
     return max((each for each in films if len(each) <= MOST_FRAMES), key=len, default=[])
 
 
-def cover(report: Report) -> Cover | None:
-    """A hit that stays legible when small: a large target on a small, wide screenshot."""
+def legible(report: Report, outcome: Outcome) -> list[Cover]:
+    """The cases of one outcome. Large targets on small, wide screenshots come first."""
     series = report.series[0]
     covers = [
         Cover(case, series.readout, outcome, picture, report.link(series, {"case": case.id}))
         for case in report.lineup.rows
-        if (picture := report.gallery.picture(case))
-        and (outcome := outcome_of(case, series.readout)) is Outcome.HIT
+        if outcome_of(case, series.readout) is outcome and (picture := report.gallery.picture(case))
     ]
 
     def unsuitability(each: Cover) -> tuple[bool, float]:
         (width, height), target = each.picture.size, each.case.target
         return height > width, -target.bounds.height / width**2 if target else 0
 
-    return min(covers, key=unsuitability, default=None)
+    return sorted(covers, key=unsuitability)

@@ -139,6 +139,7 @@ export function createPad({ onBlank, onInk, onLift }) {
 
   moveTo(CENTRE);
   return {
+    open: () => reset(true),
     /** Over the visitor's own picture only Draw opens the pad, so that no slip discards it. */
     close({ overUpload = false } = {}) {
       reset(false);
