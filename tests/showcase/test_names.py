@@ -23,7 +23,7 @@ def test_the_menu_the_home_page_and_method_name_the_same_sections(page, site):
     assert page.locator("h2").all_inner_texts()[:-1] == SECTIONS
 
 
-@pytest.mark.parametrize(("width", "tallest"), [(1280, 54), (800, 54), (390, 110), (320, 134)])
+@pytest.mark.parametrize(("width", "tallest"), [(1280, 54), (800, 54), (600, 94), (390, 110)])
 def test_the_header_is_low(page, site, width, tallest):
     page.set_viewport_size({"width": width, "height": 720})
     page.goto((site / "method.html").as_uri())
