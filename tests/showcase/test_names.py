@@ -23,6 +23,13 @@ def test_the_menu_the_home_page_and_method_name_the_same_sections(page, site):
     assert page.locator("h2").all_inner_texts()[:-1] == SECTIONS
 
 
+def test_each_menu_entry_opens_a_page_whose_heading_begins_with_its_name(page, site):
+    page.goto((site / "method.html").as_uri())
+    for name in [*SECTIONS, "Method"]:
+        page.locator(".masthead nav a", has_text=name).click()
+        expect(page.locator("h1")).to_have_text(re.compile(f"^{name}"))
+
+
 @pytest.mark.parametrize(("width", "tallest"), [(1280, 54), (800, 54), (600, 94), (390, 110)])
 def test_the_header_is_low(page, site, width, tallest):
     page.set_viewport_size({"width": width, "height": 720})
