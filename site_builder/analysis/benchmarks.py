@@ -1,17 +1,19 @@
 """Which runs answer the same benchmark, and so may be compared."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
 
 from site_builder.analysis.episodes import paired_episodes
-from site_builder.analysis.lineup import Lineup
+from site_builder.analysis.lineup import Lineup, distinct
+from site_builder.analysis.naming import named_apart, path_parts, renamed, telling_parts
 from site_builder.analysis.pairing import paired_positions
 from site_builder.analysis.repeats import seed_of
 from site_builder.core.limits import refuse_run_count
 from site_builder.core.paths import file_name
 from site_builder.core.run import Run
+from site_builder.core.steps import NEAREST_PARTS
 
 LEAST_SHARED = 0.5
 """The share of the smaller run's cases that two runs of one benchmark have in common."""
@@ -32,6 +34,8 @@ class Benchmark:
     lineup: Lineup
     positions: list[int]
     """Where its runs stand among all runs."""
+    is_named: bool
+    """Whether its runs give its name. Otherwise the name only describes them."""
 
 
 def benchmarks_of(runs: Sequence[Run]) -> tuple[list[Benchmark], list[str]]:
@@ -43,14 +47,51 @@ def benchmarks_of(runs: Sequence[Run]) -> tuple[list[Benchmark], list[str]]:
     names = [next(filter(None, map(_stated, group)), None) for group in groups]
     if len(groups) > 1 and not any(names) and (split := _split_names(groups)):
         names = [own[0]["benchmark"] for own in split]
-        groups = [list(map(_renamed, *pair)) for pair in zip(groups, split, strict=True)]
+        groups = [
+            [renamed(run, parts["model"]) for run, parts in zip(*pair, strict=True)]
+            for pair in zip(groups, split, strict=True)
+        ]
+    are_named = list(map(bool, names))
     for at, group in enumerate(groups):
         if len(groups) > 1 and not names[at]:
-            dataset = group[0].about.provenance.dataset
-            numbered = (f"Benchmark {number}" for number in count(at + 1))
-            free = next(name for name in numbered if name not in names)
-            names[at] = dataset if dataset and dataset not in names else free
-    return list(map(Benchmark, names, map(Lineup, groups), places)), warnings
+            others = [runs[place] for own in places if own is not places[at] for place in own]
+            offered = list(_possible_names(group, others))
+            taken = list(filter(None, names))
+            free = (name for name in offered if name not in taken)
+            name = names[at] = next(free, distinct([*taken, offered[-1]])[-1])
+            are_named[at] = name == group[0].about.provenance.dataset
+            groups[at] = [_without_folder(run, name) for run in group]
+    lineups = [Lineup(named_apart(group)) for group in groups]
+    return list(map(Benchmark, names, lineups, places, are_named)), warnings
+
+
+def _possible_names(own: Sequence[Run], others: Sequence[Run]) -> Iterator[str]:
+    """What tells a benchmark's runs from the others, the best name first."""
+    if dataset := own[0].about.provenance.dataset:
+        yield dataset
+    paths, names = path_parts([*own, *others]), [run.about.name for run in own]
+    yield from telling_parts(*([_annotations(run) for run in runs] for runs in (own, others)))
+    # Only a log's own folder and the next, as one higher up is about something else.
+    folders = [path[-NEAREST_PARTS:-1] for path in paths[: len(own)]]
+    yield from reversed(telling_parts(folders, paths[len(own) :]))
+    if len(set(names)) > 1:
+        words = [[re.split(r"[-_/ ]+", run.about.name) for run in runs] for runs in (own, others)]
+        if shared := telling_parts(*words):
+            yield " ".join(shared)
+    yield f"Cases of {names[0]}"
+
+
+def _annotations(run: Run) -> list[str]:
+    """The name of the file of cases that its log was joined with, if there was one."""
+    file, _, _ = str(run.about.provenance.settings.get("cases_from", "")).partition(", joined by ")
+    return [PurePath(file).stem] if file else []
+
+
+def _without_folder(run: Run, folder: str) -> Run:
+    """A folder that names the benchmark would keep one model's runs from sharing a row."""
+    *folders, file = run.about.name.split("/")
+    kept = [each for each in folders if each != folder]
+    return run if kept == folders else renamed(run, "/".join([*kept, file]))
 
 
 def _stated(run: Run) -> str | None:
@@ -120,7 +161,3 @@ def _split_names(groups: Sequence[Sequence[Run]]) -> list[list[re.Match[str]]] |
         if len(set(models)) < total:  # Only a model that recurs shows which part is which.
             return parts
     return None
-
-
-def _renamed(run: Run, parts: re.Match[str]) -> Run:
-    return replace(run, about=run.about.model_copy(update={"name": parts["model"]}))

@@ -1,12 +1,17 @@
 """Runs with a training step, as one curve for each model."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from site_builder.analysis.accuracy import Tally
 from site_builder.analysis.lineup import Series
+from site_builder.analysis.naming import path_parts
 from site_builder.core.steps import NAMED_STEP, before_step
+
+STEP_IN_NAME = re.compile(rf"{NAMED_STEP.pattern}|, step \d+", re.IGNORECASE)
+SEPARATORS = " -_./,"
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,27 @@ def training_curves(lineup: Sequence[Series]) -> list[Curve]:
 
 
 def _name(checkpoints: list[Checkpoint]) -> str:
-    abouts = [each.series.run.about for each in checkpoints]
-    stem, *others = {NAMED_STEP.sub("", about.name).strip(" -_.") for about in abouts}
-    return abouts[0].provenance.model or (stem if stem and not others else "Unnamed model")
+    """The model, or else what its checkpoints' names or paths share beside the step."""
+    runs = [each.series.run for each in checkpoints]
+    offered = [
+        {runs[0].about.provenance.model or ""},
+        {_beside_step(run.about.name) for run in runs},
+        {_folder_before_step(path) for path in path_parts(runs)},
+    ]
+    first, last = runs[0].about.name, runs[-1].about.name
+    span = first if len(runs) == 1 else f"{first} to {last}"
+    return next((name for name, *others in offered if name and not others), span)
+
+
+def _beside_step(name: str) -> str:
+    """The name up to its step's folder, less the step. A file below that names no model."""
+    *_, last = [None, *STEP_IN_NAME.finditer(name)]
+    if not last:
+        return name
+    before, after = name[: last.start()], name[last.end() :].partition("/")[0]
+    return (before.rstrip(SEPARATORS) + after).strip(SEPARATORS)
+
+
+def _folder_before_step(path: Sequence[str]) -> str:
+    steps = [at for at, part in enumerate(path) if at and NAMED_STEP.search(part)]
+    return path[steps[-1] - 1] if steps else ""

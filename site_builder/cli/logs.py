@@ -9,7 +9,7 @@ import typer
 
 from site_builder.core.errors import InputError
 from site_builder.core.limits import refuse_run_count
-from site_builder.core.paths import shortest_ends
+from site_builder.core.paths import nameless_parts, shortest_ends
 
 if TYPE_CHECKING:
     from site_builder.core.run import Run
@@ -139,7 +139,15 @@ def _for_each_log(option: str, values: PerLog, count: int) -> list[str]:
 
 
 def _telling_names(paths: Sequence[Path]) -> list[str | None]:
-    """Files of one name, such as two `results.json`, are told apart by their folders."""
+    """Files of one name, such as two `results.json`, are told apart by their folders.
+
+    All get as many folders, or the last checkpoint of the longest training would lose its model.
+    """
     stems = [str(path.absolute().parent / path.stem) for path in paths]
-    ends = shortest_ends(stems)
-    return [ends[stem] if "/" in ends[stem] else None for stem in stems]
+    parts, ends = nameless_parts(stems), shortest_ends(stems)
+
+    def name(own: tuple[str, ...]) -> str | None:
+        folders = max(ends[other].count("/") for other in stems if parts[other][-1:] == own[-1:])
+        return "/".join(own[-1 - folders :]) if folders else None
+
+    return [name(parts[stem]) for stem in stems]

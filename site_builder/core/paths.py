@@ -21,8 +21,8 @@ def file_name(path: str) -> str:
     return "".join(parts_of(path)[-1:])
 
 
-def shortest_ends(paths: Iterable[str]) -> dict[str, str]:
-    """For each path, the shortest end that tells it from the others: mostly its file name."""
+def nameless_parts(paths: Iterable[str]) -> Ends:
+    """The parts of each path, with a number in place of each person's folder."""
     people: dict[str, str] = {}
 
     def nameless(parts: tuple[str, ...]) -> tuple[str, ...]:
@@ -32,7 +32,12 @@ def shortest_ends(paths: Iterable[str]) -> dict[str, str]:
         )
         return (*folders, *parts[-1:])
 
-    parts = {path: nameless(parts_of(path)) for path in paths}
+    return {path: nameless(parts_of(path)) for path in paths}
+
+
+def shortest_ends(paths: Iterable[str]) -> dict[str, str]:
+    """For each path, the shortest end that tells it from the others: mostly its file name."""
+    parts = nameless_parts(paths)
     ends = Counter(each[start:] for each in set(parts.values()) for start in range(len(each)))
 
     def shortest(own: tuple[str, ...]) -> str:

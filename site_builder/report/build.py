@@ -153,7 +153,9 @@ def _benchmark_pages(benchmark: Benchmark, report: Report) -> list[Page]:
 def _prefixes(benchmarks: Sequence[Benchmark]) -> list[str]:
     if len(benchmarks) == 1:
         return [""]
-    words = (re.findall("[a-z0-9]+", (each.name or "").lower()[:60]) for each in benchmarks)
+    # A description changes as logs are added, and a page's address must not.
+    names = (b.name if b.is_named else f"benchmark {n}" for n, b in enumerate(benchmarks, start=1))
+    words = (re.findall("[a-z0-9]+", (name or "").lower()[:60]) for name in names)
     return [f"{slug}-" for slug in distinct(["-".join(own) or "benchmark" for own in words])]
 
 

@@ -49,7 +49,8 @@ export class MarkNames {
     const nameOf = (pin) =>
       this.#names.get(pin.getAttribute("data-key") ?? "") ?? pin.getAttribute("data-name") ?? "";
     const pins = all(".pin, .spot").filter(nameOf).reverse();
-    const texts = pins.map((pin) => svg("text", {}, shortened(nameOf(pin))));
+    const names = [...this.#names.values()];
+    const texts = pins.map((pin) => svg("text", {}, shortened(nameOf(pin), names)));
     this.#layer.replaceChildren(...texts);
     const widths = texts.map((text) => text.getComputedTextLength() + 2 * PADDING);
     const [lines, labels] = [svg("g"), svg("g")];
@@ -94,11 +95,26 @@ function freePlace([x, y], width, frame, taken) {
 }
 
 /**
- * Runs differ at either end of their names: by model, or by checkpoint.
- * @param {string} name
+ * A long name loses words from its middle, but never one that tells it from another name.
+ * @type {(name: string, names: string[]) => string}
  */
-function shortened(name) {
-  const [letters, half] = [[...name], LONGEST_NAME / 2];
-  if (letters.length <= LONGEST_NAME) return name;
-  return [...letters.slice(0, half - 1), "…", ...letters.slice(-half)].join("");
+function shortened(name, names) {
+  if (name.length <= LONGEST_NAME) return name;
+  const words = wordsOf(name);
+  const telling = names.map(wordsOf).map((other) => words.findIndex((w, at) => w !== other[at]));
+  const fromMiddle = (/** @type {number} */ at) => Math.abs(at - words.length / 2);
+  const spare = [...words.keys()].filter((at) => !telling.includes(at));
+  const text = () => words.join("").replace(/…+/g, "…");
+  for (const at of spare.sort((a, b) => fromMiddle(a) - fromMiddle(b))) {
+    if (text().length > LONGEST_NAME) words[at] = "…";
+  }
+  return text();
+}
+
+/**
+ * Each word with the mark before it. A very long word counts as several.
+ * @type {(name: string) => string[]}
+ */
+function wordsOf(name) {
+  return name.match(/.[^\s/_-]{0,13}/gsu) ?? [];
 }
