@@ -96,7 +96,7 @@ def test_a_certificate_of_steps_speaks_of_actions(rate):
     [
         ([10, 10], "Neither is better: they get exactly the same cases right."),
         ([10, 11], "These cases do not settle whether B or A is better."),
-        ([10, 30, 14], "B is ahead of C and A by 40.0 to 50.0 points."),
+        ([10, 30, 14], "B is ahead of C by 40.0 points and A by 50.0 points."),
         ([10, 12, 11], "These cases do not settle whether B is better than C or A."),
         (
             [10, 30, 29],

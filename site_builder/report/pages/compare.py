@@ -94,22 +94,20 @@ def _verdict(pairs: list[Pair]) -> str:
     unsettled = [pair for pair in own if not pair.settled]
     clauses = []
     if ahead:
-        gaps = (f"{100 * pair.comparison.gap:.1f}" for pair in (ahead[0], ahead[-1]))
-        lead = " to ".join(dict.fromkeys(gaps))
-        clauses.append(f"{leader} is ahead of {_rivals(ahead, 'and')} by {lead} points")
+        leads = [f"{p.b.name} by {100 * p.comparison.gap:.1f} points" for p in ahead]
+        clauses.append(f"{leader} is ahead of {_listed(leads, 'and')}")
     if behind:  # Possible where the pairs share different cases.
-        clauses.append(f"{leader} is behind {_rivals(behind, 'and')}")
+        clauses.append(f"{leader} is behind {_listed([p.b.name for p in behind], 'and')}")
     if unsettled:
-        rivals = _rivals(unsettled, "or")
+        rivals = _listed([pair.b.name for pair in unsettled], "or")
         opening = "these" if clauses else "These"
         clauses.append(f"{opening} cases do not settle whether {leader} is better than {rivals}")
     return ", but ".join(clauses) + "."
 
 
-def _rivals(pairs: list[Pair], conjunction: str) -> str:
-    names = [pair.b.name for pair in pairs]
+def _listed(names: list[str], conjunction: str) -> str:
     if len(names) > MOST_NAMED:
-        names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} others"]
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
