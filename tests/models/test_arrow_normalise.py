@@ -10,6 +10,7 @@ from site_builder.models.arrows.reader.normalise import MARGIN, SIDE, normalise
 from site_builder.models.arrows.reader.resample import shrink
 from site_builder.system.resources import ROOT
 from tests.made_pictures import arrow
+from tests.models.shadowed_photos import shadowed_photo
 
 colours = st.tuples(*[st.integers(0, 255)] * 3)
 sides = st.integers(1, 90)
@@ -47,6 +48,8 @@ def awkward_pictures():
     desk = Image.new("RGB", (1300, 900), "brown")
     desk.paste(arrow(size=(700, 600), box=(200, 150, 260)), (310, 170))
     yield desk
+    for seed in range(0, 16, 3):
+        yield shadowed_photo(seed, (330 + 40 * seed, 700 - 30 * seed))[0]
 
 
 def test_javascript_makes_the_same_views(tmp_path):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from site_builder.models.arrows.reader.paper import find_ink, flatten
-from site_builder.models.arrows.reader.pieces import Piece, find_subject
+from site_builder.models.arrows.reader.pieces import INKED, Piece, find_subject
 from site_builder.models.arrows.reader.resample import (
     Bytes,
     Floats,
@@ -16,6 +16,7 @@ from site_builder.models.arrows.reader.resample import (
     shrink,
     shrink_factor,
 )
+from site_builder.models.arrows.reader.shadows import evenly_lit, has_inner_ink
 from site_builder.models.twins import shared_constants
 
 _SHARED = shared_constants("arrows/reader/normalise")
@@ -31,6 +32,10 @@ PLATE_SOLIDITY: float = _SHARED["PLATE_SOLIDITY"]
 PLATE_INSET_DIVISOR: int = _SHARED["PLATE_INSET_DIVISOR"]
 ON_PLATE_DIVISOR: int = _SHARED["ON_PLATE_DIVISOR"]
 """What stands on a plate is larger than the plate's inside divided by this."""
+LEAST_PHOTO_SIDE: int = _SHARED["LEAST_PHOTO_SIDE"]
+"""A picture with a shorter side is an icon or a drawing, and has no shadow."""
+SAME_SUBJECT_DIVISOR: int = _SHARED["SAME_SUBJECT_DIVISOR"]
+"""Two boxes hold the same subject if their edges differ by its size divided by this, or less."""
 
 
 class Detection(NamedTuple):
@@ -39,11 +44,17 @@ class Detection(NamedTuple):
     """How many times smaller than `picture` the ink, and the subject's box in it, are."""
     ink: Bytes
     subject: Piece
+    relit: bool
+    """Whether shadows were taken out of the picture first."""
 
 
 def normalise(premultiplied: Bytes) -> Bytes:
     """The (SIDE, SIDE) view of an RGBA picture. A picture without ink gives zeros."""
     detection = _search(flatten(premultiplied))
+    if detection and _may_have_shadow(detection):
+        relit = _search(detection.picture, relit=True)
+        if relit and _was_hidden(relit.subject, detection.subject):
+            detection = relit
     if detection and detection.factor > 1 and detection.subject.size < SMALL_SUBJECT:
         # A small subject in a large picture: look again, closer.
         reach = detection.subject.size + CLOSER_MARGIN
@@ -61,11 +72,12 @@ def normalise(premultiplied: Bytes) -> Bytes:
     )
 
 
-def _search(picture: Bytes) -> Detection | None:
+def _search(picture: Bytes, relit: bool = False) -> Detection | None:
     factor = shrink_factor(picture.shape[1], picture.shape[0], SEARCH_SIDE)
-    ink = find_ink(shrink(picture, factor))
+    small = shrink(picture, factor)
+    ink = find_ink(evenly_lit(small) if relit else small)
     subject = find_subject(ink)
-    return subject and Detection(picture, factor, ink, subject)
+    return subject and Detection(picture, factor, ink, subject, relit)
 
 
 def _search_near(detection: Detection, across: int, down: int) -> Detection | None:
@@ -73,12 +85,32 @@ def _search_near(detection: Detection, across: int, down: int) -> Detection | No
     box = detection.subject
     edges = (box.left - across, box.top - down, box.right + across, box.bottom + down)
     left, top, right, bottom = (max(0, edge) * detection.factor for edge in edges)
-    return _search(detection.picture[top:bottom, left:right])
+    return _search(detection.picture[top:bottom, left:right], detection.relit)
+
+
+def _may_have_shadow(detection: Detection) -> bool:
+    """Whether something that passed for ink comes in from the edge of a photograph."""
+    picture, ink = detection.picture, detection.ink
+    rim = np.concatenate([ink[0], ink[-1], ink[:, 0], ink[:, -1]])
+    return (
+        min(picture.shape[:2]) >= LEAST_PHOTO_SIDE
+        and rim.max() >= INKED
+        and has_inner_ink(shrink(picture, detection.factor))
+    )
+
+
+def _was_hidden(relit: Piece, plain: Piece) -> bool:
+    """Whether even light shows a whole drawing that was missed, cut short or joined to a shadow."""
+    moved = max(abs(one - other) for one, other in zip(relit[:4], plain[:4], strict=True))
+    return relit.rim == 0 and not _is_solid(relit) and moved > relit.size / SAME_SUBJECT_DIVISOR
+
+
+def _is_solid(piece: Piece) -> bool:
+    return piece.mass >= PLATE_SOLIDITY * 255 * piece.width * piece.height
 
 
 def _is_plate(piece: Piece) -> bool:
-    solid = piece.mass >= PLATE_SOLIDITY * 255 * piece.width * piece.height
-    return solid and min(piece.width, piece.height) >= SIDE
+    return _is_solid(piece) and min(piece.width, piece.height) >= SIDE
 
 
 def _stands_clear(detection: Detection) -> bool:

@@ -3,7 +3,9 @@
 import shared from "./normalise.json" with { type: "json" };
 import { findInk, flatten } from "./paper.js";
 import { findSubject } from "./pieces.js";
+import sharedByPieces from "./pieces.json" with { type: "json" };
 import { areaWeights, blankPicture, shrink, shrinkFactor } from "./resample.js";
+import { evenlyLit, hasInnerInk } from "./shadows.js";
 
 /**
  * @typedef {import("./resample.js").Picture} Picture
@@ -14,6 +16,7 @@ import { areaWeights, blankPicture, shrink, shrinkFactor } from "./resample.js";
  * @property {number} factor How many times smaller than `picture` the ink and the subject are.
  * @property {import("./paper.js").Ink} ink
  * @property {Piece} subject
+ * @property {boolean} relit Whether shadows were taken out of the picture first.
  */
 
 const {
@@ -26,7 +29,10 @@ const {
   PLATE_SOLIDITY,
   PLATE_INSET_DIVISOR,
   ON_PLATE_DIVISOR,
+  LEAST_PHOTO_SIDE,
+  SAME_SUBJECT_DIVISOR,
 } = shared;
+const { INKED } = sharedByPieces;
 export const VIEW_SIDE = shared.SIDE;
 
 /**
@@ -35,6 +41,10 @@ export const VIEW_SIDE = shared.SIDE;
  */
 export function normalise(premultiplied) {
   let detection = search(flatten(premultiplied));
+  if (detection && mayHaveShadow(detection)) {
+    const relit = search(detection.picture, true);
+    if (relit && wasHidden(relit.subject, detection.subject)) detection = relit;
+  }
   if (detection && detection.factor > 1 && detection.subject.size < SMALL_SUBJECT) {
     const reach = detection.subject.size + CLOSER_MARGIN;
     detection = searchNear(detection, reach, reach);
@@ -55,11 +65,12 @@ export function normalise(premultiplied) {
  * @param {Picture} picture
  * @returns {Detection | null}
  */
-function search(picture) {
+function search(picture, relit = false) {
   const factor = shrinkFactor(picture.width, picture.height, SEARCH_SIDE);
-  const ink = findInk(shrink(picture, factor));
+  const small = shrink(picture, factor);
+  const ink = findInk(relit ? evenlyLit(small) : small);
   const subject = findSubject(ink);
-  return subject && { picture, factor, ink, subject };
+  return subject && { picture, factor, ink, subject, relit };
 }
 
 /**
@@ -68,7 +79,7 @@ function search(picture) {
  * @param {number} across
  * @param {number} down
  */
-function searchNear({ picture, factor, subject }, across, down) {
+function searchNear({ picture, factor, subject, relit }, across, down) {
   const left = Math.max(0, subject.left - across) * factor;
   const top = Math.max(0, subject.top - down) * factor;
   const right = Math.min((subject.right + across) * factor, picture.width);
@@ -78,12 +89,42 @@ function searchNear({ picture, factor, subject }, across, down) {
     const start = (y * picture.width + left) * 4;
     crop.data.set(picture.data.subarray(start, start + crop.width * 4), (y - top) * crop.width * 4);
   }
-  return search(crop);
+  return search(crop, relit);
+}
+
+/**
+ * Whether something that passed for ink comes in from the edge of a photograph.
+ * @param {Detection} detection
+ */
+function mayHaveShadow({ picture, factor, ink: { levels, width } }) {
+  /** @param {number} at */
+  const onRim = (at) => at < width || at >= levels.length - width || (at + 1) % width < 2;
+  return (
+    Math.min(picture.width, picture.height) >= LEAST_PHOTO_SIDE &&
+    levels.some((level, at) => level >= INKED && onRim(at)) &&
+    hasInnerInk(shrink(picture, factor))
+  );
+}
+
+/**
+ * Whether even light shows a whole drawing that was missed, cut short or joined to a shadow.
+ * @param {Piece} relit
+ * @param {Piece} plain
+ */
+function wasHidden(relit, plain) {
+  const edges = /** @type {const} */ (["left", "top", "right", "bottom"]);
+  const moved = Math.max(...edges.map((edge) => Math.abs(relit[edge] - plain[edge])));
+  return relit.rim === 0 && !isSolid(relit) && moved > relit.size / SAME_SUBJECT_DIVISOR;
 }
 
 /** @param {Piece} piece */
-function isPlate({ mass, width, height }) {
-  return mass >= PLATE_SOLIDITY * 255 * width * height && Math.min(width, height) >= VIEW_SIDE;
+function isSolid({ mass, width, height }) {
+  return mass >= PLATE_SOLIDITY * 255 * width * height;
+}
+
+/** @param {Piece} piece */
+function isPlate(piece) {
+  return isSolid(piece) && Math.min(piece.width, piece.height) >= VIEW_SIDE;
 }
 
 /** @param {Detection} detection */
