@@ -108,8 +108,10 @@ def test_compact_swaps_the_original_for_an_overview_and_a_sharp_crop(build, tmp_
 
 @pytest.mark.parametrize("compact", [False, True])
 def test_a_rebuild_decodes_only_a_screenshot_that_changed(build, tmp_path, monkeypatch, compact):
-    decoded, decode = [], screenshots.Screenshot.decode
-    monkeypatch.setattr(screenshots.Screenshot, "decode", lambda s: decoded.append(s) or decode(s))
+    decoded, decode = [], screenshots.Screenshot.decode_region
+    monkeypatch.setattr(
+        screenshots.Screenshot, "decode_region", lambda *part: decoded.append(1) or decode(*part)
+    )
     build([row(), row(box=[900, 900, 950, 950], click=None)], compact=compact)
     build([row(click=[5, 5]), row(box=[900, 900, 950, 950], click=None)], compact=compact)
     assert len(decoded) == 1
