@@ -1,7 +1,7 @@
 """The properties by which the replay filters a lineup's rows, and the links that set them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -46,6 +46,8 @@ class Facet:
     """The positions of the runs whose own version of the tag this is."""
     by_screenshot: Sequence[int] = ()
     """The rows that those runs lack, and that took the value of their screenshot."""
+    phrases: Mapping[str, str] = field(default_factory=dict)
+    """How the replay says that a value is chosen, where "label: value" would read badly."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -132,7 +134,8 @@ def wording_facet(a: Series, b: Series) -> Facet:
         for ours, theirs in zip(a.cases, b.cases, strict=True)
     ]
     label = f"{a.name} and {b.name}: reworded"
-    return Facet(f"reworded.{a.key}.{b.key}", label, values, offered=False)
+    phrases = {"yes": f"worded differently in {a.name} and {b.name}"}
+    return Facet(f"reworded.{a.key}.{b.key}", label, values, offered=False, phrases=phrases)
 
 
 def kind_facets(series: Series) -> tuple[Facet, Facet]:
@@ -163,22 +166,25 @@ def decision_facet(key: str, label: str, clicked: Sequence[bool | None]) -> Face
 
 
 def _series_facets(series: Series) -> list[Facet]:
-    def facet(kind: str, label: str, values: Values) -> Facet:
-        return Facet(f"{kind}.{series.key}", f"{series.name}: {label}", values, offered=False)
+    def facet(kind: str, label: str, values: Values, **phrases: str) -> Facet:
+        named = {value: f"{series.name}: {phrase}" for value, phrase in phrases.items()}
+        key = f"{kind}.{series.key}"
+        return Facet(key, f"{series.name}: {label}", values, offered=False, phrases=named)
 
     def yes_or_no(truths: Sequence[bool | None]) -> Values:
         return [None if truth is None else "yes" if truth else "no" for truth in truths]
 
+    listed = yes_or_no([each is not None for each in series.scored])
+    disagrees = yes_or_no(series.each(disagrees_with_log))
+    good, bad = "best point in target", "best point not in target"
+    if series.run.rule:
+        good, bad = "right if it acts", "wrong if it acts"
     return [
-        facet("listed", "scores the case", yes_or_no([each is not None for each in series.scored])),
-        facet("right", "is right", yes_or_no(series.right)),
+        facet("listed", "scores the case", listed, yes="scored", no="not scored"),
+        facet("right", "is right", yes_or_no(series.right), yes="right", no="wrong"),
         facet("miss", "miss", series.each(miss_reach)),
-        facet(
-            "point",
-            "right if it acts" if series.run.rule else "best point in target",
-            yes_or_no(series.each(point_hits)),
-        ),
-        facet("disagrees", "log disagrees", yes_or_no(series.each(disagrees_with_log))),
+        facet("point", good, yes_or_no(series.each(point_hits)), yes=good, no=bad),
+        facet("disagrees", "log disagrees", disagrees, yes="log disagrees", no="log agrees"),
     ]
 
 

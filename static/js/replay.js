@@ -4,17 +4,25 @@ import { followAddress, writeAddress } from "./address.js";
 import { enableCopyButtons } from "./copy.js";
 import { pageData } from "./data.js";
 import { find, html } from "./dom.js";
-import { keepFocus, scrollToView } from "./replay/arrival.js";
+import { keepFocus, measureHead, scrollToView } from "./replay/arrival.js";
 import { showCaseList } from "./replay/case-list.js";
 import { CasePanel } from "./replay/case-panel.js";
-import { showControls, showStepper } from "./replay/controls.js";
+import { enableFolding, moveSharedParts, showControls, showStepper } from "./replay/controls.js";
 import { loadDetails } from "./replay/details.js";
 import { EpisodePanel } from "./replay/episode-panel.js";
 import { twinStep } from "./replay/episodes.js";
 import { Flags } from "./replay/flags.js";
 import { lacksReplies, loadReplies } from "./replay/search.js";
+import { showSelection, unknownInLink, whyNotShown } from "./replay/selection.js";
 import { sheetTile } from "./replay/sheet.js";
-import { caseName, chosenSeries, matchingCases, readState, writeState } from "./replay/state.js";
+import {
+  chosenSeries,
+  inOrder,
+  matchingCases,
+  readState,
+  unknownPairs,
+  writeState,
+} from "./replay/state.js";
 import { enableDownloadsFromDisk } from "./save.js";
 
 /** @import { Index, State } from "./replay/state.js" */
@@ -23,6 +31,8 @@ import { enableDownloadsFromDisk } from "./save.js";
 const PAGE_KEYS = { ArrowLeft: -1, ArrowRight: 1 };
 /** @type {Record<string, number>} */
 const LIST_KEYS = { ...PAGE_KEYS, ArrowUp: -1, ArrowDown: 1 };
+/** The keys of the state that change how a case is shown, whereas a filter asks for other cases. */
+const SAME_CASE_KEYS = ["case", "readout", "grid", "attention"];
 
 /** @type {Index} */
 const index = pageData();
@@ -32,7 +42,7 @@ const episodePanel = index.series.some(({ episodes }) => episodes)
   : null;
 const flags = new Flags(index, () => {
   // The case on show stays, even if it no longer passes the filter.
-  if (!caseView.hidden && matches.length > 0) showCaseList(index, state, matches, rank);
+  if (!caseView.hidden) listCases();
 });
 index.facets.push(flags.facet);
 const form = find("#replay", HTMLFormElement);
@@ -41,23 +51,56 @@ const caseView = find("#case", HTMLElement);
 const sheetView = find("#sheet", HTMLElement);
 
 let state = readState(index, location.hash);
+/** @type {[string, string][]} What the link that led here names in vain. */
+let unknown = [];
 /** @type {number[]} */
 let matches = [];
+/** The position of the case on show, or -1. It need not be among the matches. */
+let selected = -1;
+/** How many of the matches come before it. */
 let rank = 0;
+/** After a choice by mouse, the keys are still meant for the cases. */
+let choseByPointer = false;
 
 const screenshots = index.facets.find(({ key }) => key === "screenshot");
 /** @param {number} position */
 const hasScreenshot = (position) => screenshots?.names[screenshots.codes[position]] === "shown";
 const pageSize = () => (state.view === "sheet" ? index.chunkSize : 1);
+const isOutside = () => selected >= 0 && matches[rank] !== selected;
+const listCases = () =>
+  showCaseList(index, state, matches, Math.min(rank, matches.length - 1), selected);
 
-/** @param {boolean} [linked] A link led here, so what it names must come into sight. */
-async function update(linked = false) {
+/**
+ * @param {object} [how]
+ * @param {boolean} [how.linked] A link led here, so the focus follows.
+ * @param {boolean} [how.reveal] What is on show must come into sight.
+ */
+async function update({ linked = false, reveal = linked } = {}) {
   const [shown, holder] = [state, document.activeElement];
   const wasInside = form.contains(holder);
   await render();
   if (shown !== state) return;
-  if (linked) scrollToView();
+  measureHead();
+  if (reveal) scrollToView();
   if (linked || wasInside) keepFocus(holder);
+}
+
+function select() {
+  const series = index.series[chosenSeries(index, state)];
+  const asked = unknown.length > 0 ? -1 : index.ids.indexOf(state.case);
+  matches = unknown.length > 0 ? [] : matchingCases(index, state);
+  rank = matches.indexOf(asked);
+  if (rank < 0 && series.outcomes[asked] >= 0 && state.view !== "sheet") {
+    // An episode is seen whole, and a case with each readout, whatever the filters say.
+    const order = inOrder(index, series);
+    const earlier = new Set(order.slice(0, order.indexOf(asked)));
+    rank = matches.filter((position) => earlier.has(position)).length;
+    selected = asked;
+    return;
+  }
+  // Where only some screenshots are at hand, a case opens on one of them.
+  if (rank < 0) rank = state.view === "sheet" ? 0 : Math.max(0, matches.findIndex(hasScreenshot));
+  selected = matches[rank] ?? -1;
 }
 
 async function render() {
@@ -69,27 +112,28 @@ async function render() {
     await loadReplies(series).catch(() => {});
   }
   if (shown !== state) return;
-  matches = matchingCases(index, state);
-  const asked = index.ids.indexOf(state.case);
-  rank = matches.indexOf(asked);
-  // Where only some screenshots are at hand, a case opens on one of them.
-  if (rank < 0) rank = state.view === "sheet" ? 0 : Math.max(0, matches.findIndex(hasScreenshot));
+  select();
   showControls(form, state);
-  alert.replaceChildren(...whyNotShown(asked));
-  if (state.q && lacksReplies(series)) {
-    alert.append(" The replies could not be loaded, so only instructions are searched.");
-  }
   const view = state.view === "sheet" ? sheetView : caseView;
-  for (const each of [sheetView, caseView]) each.hidden = each !== view || matches.length === 0;
-  find("#no-match", HTMLElement).hidden = matches.length > 0;
-  if (episodePanel && caseView.hidden) find("#episode", HTMLElement).hidden = true;
-  episodePanel?.count(series, matches);
+  alert.replaceChildren(
+    ...(unknown.length > 0
+      ? unknownInLink(index, state, unknown)
+      : whyNotShown(index, state, selected >= 0 && view === caseView)),
+  );
+  if (state.q && lacksReplies(series)) {
+    alert.append(" The replies could not be loaded, so only instructions and ids are searched.");
+  }
+  for (const each of [sheetView, caseView]) each.hidden = each !== view || selected < 0;
+  find(".case-list", HTMLElement).hidden = caseView.hidden;
+  find("#no-match", HTMLElement).hidden = selected >= 0 || unknown.length > 0;
+  moveSharedParts(view);
+  showSelection(index, state, matches, isOutside());
   if (view.hidden) return;
 
   const first = rank - (rank % pageSize());
-  const positions = matches.slice(first, first + pageSize());
-  showStepper(view, first, positions.length, matches.length);
-  if (view === caseView) showCaseList(index, state, matches, rank);
+  const positions = view === caseView ? [selected] : matches.slice(first, first + pageSize());
+  showStepper(view, first, isOutside() ? 0 : positions.length, matches.length);
+  if (view === caseView) listCases();
   else offerToHideBlanks();
   try {
     const details = await Promise.all(positions.map((position) => loadDetails(index, position)));
@@ -97,7 +141,7 @@ async function render() {
     if (view === caseView) {
       flags.offer(Boolean(details[0].file));
       flags.show(positions[0]);
-      episodePanel?.show(chosenSeries(index, state), positions[0], details[0], matches);
+      episodePanel?.show(state, positions[0], details[0], matches, rank);
       return panel.show(positions[0], details[0], state);
     }
     const tiles = positions.map((position, at) => sheetTile(index, state, position, details[at]));
@@ -107,24 +151,6 @@ async function render() {
     view.hidden = true;
     alert.textContent = `This cannot be shown. ${/** @type {Error} */ (error).message}`;
   }
-}
-
-/**
- * Another case never takes the place of the one asked for without a word.
- * @param {number} asked
- */
-function whyNotShown(asked) {
-  if (!state.case || matches[rank] === asked) return [];
-  if (asked < 0) return [`There is no case “${state.case}” here.`];
-  const chosen = index.series[chosenSeries(index, state)];
-  const holder = [chosen, ...index.series].find(({ outcomes }) => outcomes[asked] >= 0) ?? chosen;
-  const reason = holder === chosen ? "does not pass these filters with" : "is not a case of";
-  const instead = matches.length > 0 && state.view !== "sheet" ? ", so this is another" : "";
-  const href = writeState(index, { case: state.case, readout: holder.key });
-  return [
-    `${caseName(index, asked, true)} ${reason} ${chosen.name}${instead}. `,
-    html("a", { href }, `Show case ${state.case}`),
-  ];
 }
 
 function offerToHideBlanks() {
@@ -137,31 +163,26 @@ function offerToHideBlanks() {
 
 /** @type {(changes: State, replace?: boolean) => void} */
 function go(changes, replace = false) {
-  const current = index.ids[matches[rank]] ?? "";
-  // A filter asks for other cases, whereas a readout asks for another answer to the same one.
-  const sameCase = "readout" in changes && state.view !== "sheet";
+  const current = index.ids[selected] ?? "";
+  const sameCase = SAME_CASE_KEYS.some((key) => key in changes) && state.view !== "sheet";
+  unknown = [];
   state = { ...state, case: (sameCase && state.case) || current, ...changes };
   const passes = matchingCases(index, state).includes(index.ids.indexOf(state.case));
   if (!passes && !sameCase) state.case = "";
   writeAddress(writeState(index, state), replace);
-  update();
+  update({ reveal: "case" in changes && !("readout" in changes) });
 }
 
-/**
- * An episode is seen whole, so filters that would hide this step are cleared.
- * @type {(position: number, replace?: boolean) => void}
- */
+/** @type {(position: number, replace?: boolean) => void} */
 function openStep(position, replace) {
-  const filters = matches.includes(position) ? {} : readState(index, "");
-  const { readout, grid, attention } = state;
-  go({ ...filters, readout, grid, attention, case: index.ids[position] }, replace);
+  go({ case: index.ids[position] }, replace);
 }
 
 /** @param {number} by */
 function step(by) {
   episodePanel?.pause();
-  const to = rank - (rank % pageSize()) + by * pageSize();
-  if (to in matches) go({ case: index.ids[matches[to]] });
+  const to = isOutside() && by > 0 ? rank : rank - (rank % pageSize()) + by * pageSize();
+  if (to in matches) openStep(matches[to]);
 }
 
 form.onsubmit = (event) => event.preventDefault();
@@ -173,17 +194,23 @@ form.oninput = (event) => {
   episodePanel?.pause();
   if (name === "readout" && episodePanel && !caseView.hidden) {
     const [from, to] = [state, { readout: value }].map((each) => chosenSeries(index, each));
-    const position = twinStep(index.series, from, to, matches[rank]);
+    const position = twinStep(index.series, from, to, selected);
     return go({ readout: value, case: index.ids[position] });
   }
   go({ [name]: type === "checkbox" && !checked ? "" : value }, stillTyping);
 };
 
+document.addEventListener("pointerdown", () => {
+  choseByPointer = true;
+});
+
 document.addEventListener("keydown", (event) => {
+  if (["Tab", "ArrowUp", "ArrowDown"].includes(event.key)) choseByPointer = false;
   const target = /** @type {Element} */ (event.target);
   const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
   if (event.defaultPrevented || modified) return;
-  if (target.closest("input:not([type=checkbox]), select, .scroller")) return;
+  if (target.closest("[type=search], [type=number], .scroller")) return;
+  if (target.closest("[type=radio], select") && !choseByPointer) return;
   // An empty note lets the arrow keys step on.
   const note = target instanceof HTMLTextAreaElement ? target : null;
   if (note?.value) return;
@@ -192,7 +219,10 @@ document.addEventListener("keydown", (event) => {
     episodePanel?.pause();
     flags.flag();
   }
-  if (event.key.toLowerCase() === "p" && !note && !caseView.hidden) episodePanel?.toggle();
+  if (event.key.toLowerCase() === "p" && !note && !caseView.hidden && episodePanel) {
+    event.preventDefault();
+    episodePanel.toggle();
+  }
   const by = (target.closest("#case-list") ? LIST_KEYS : PAGE_KEYS)[event.key];
   if (!by) return;
   event.preventDefault();
@@ -205,17 +235,30 @@ document.addEventListener("click", (event) => {
   if (stepper) step(Number(stepper.getAttribute("data-step")));
   if (target.closest(".flagging, .clear-filters")) episodePanel?.pause();
   if (target.closest(".clear-filters")) {
-    const { case: id, readout, view } = state;
-    go({ ...readState(index, ""), case: id, readout, view });
+    const { case: id, readout, view, grid, attention } = state;
+    go({
+      ...readState(index, ""),
+      case: id || (index.ids[selected] ?? ""),
+      readout,
+      view,
+      grid,
+      attention,
+    });
   }
   // A link to what is already on show changes no address.
-  if (location.hash.includes("=") && target.closest("a")?.href === location.href) update(true);
+  if (location.hash.includes("=") && target.closest("a")?.href === location.href)
+    update({ linked: true });
 });
 
+addEventListener("resize", measureHead);
+enableFolding();
 enableCopyButtons();
 enableDownloadsFromDisk();
 followAddress((isNew) => {
   episodePanel?.pause();
   state = readState(index, location.hash);
-  update(isNew && (location.hash.includes("=") || matches.length > 0));
+  unknown = unknownPairs(index, location.hash);
+  const linked = isNew && (location.hash.includes("=") || selected >= 0);
+  // After Back or a reload, the browser returns to where the reader was.
+  update({ linked, reveal: linked || scrollY === 0 });
 });

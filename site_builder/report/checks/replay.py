@@ -1,4 +1,4 @@
-"""Browser checks of a replay: where its marks really fall, and that its controls work."""
+"""Browser checks of a replay: what is in view, where its marks fall, and that its controls work."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,6 @@ from site_builder.analysis.pairing import point_as_on
 from site_builder.analysis.rule import judged
 from site_builder.checks.failure import require
 from site_builder.checks.in_page import page_function
-from site_builder.checks.views import WIDTHS
 from site_builder.core.geometry import Point
 from site_builder.core.run import Case
 from site_builder.formats.store.run_folder import ABOUT_FILE, read_run
@@ -23,6 +22,14 @@ from site_builder.report.judged_step import held_against
 
 TOLERANCE = 1.0
 MOST_CASES = 30
+WINDOWS = ((390, 720), (1280, 800))
+CASE_PARTS = {"instruction": ".case-words", "screenshot": "#frame", "stepper": "#case .stepper"}
+EPISODE_PARTS = {"goal": "#episode-goal", "outcome": "#episode-outcome", "Play button": "#play"}
+# Setting `location.hash` would do nothing where it is the same already.
+FOLLOW_LINK = """(hash) => {
+  history.pushState(null, "", `#${hash}`);
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}"""
 
 
 def states(page: Page) -> Iterator[str]:
@@ -32,6 +39,7 @@ def states(page: Page) -> Iterator[str]:
         page.locator("#filmstrip [aria-current]").press("End")
         yield "last step"
     page.locator("#next").click(force=True)
+    page.locator("#unfold-controls").dispatch_event("click")  # For the narrow views.
     page.locator("#more-filters summary").click()
     for layer in page.locator("#view-tools input:visible").all():
         layer.check()
@@ -55,10 +63,11 @@ def verify(page: Page, site: Path) -> dict[str, object]:
     _check_keyboard(page, lineup)
     _check_playing(page, lineup)
     worst = 0.0
-    for width in WIDTHS:
-        page.set_viewport_size({"width": width, "height": 900})
+    for width, height in WINDOWS:
+        page.set_viewport_size({"width": width, "height": height})
         for row in sample:
             _open(page, lineup, row)
+            _check_in_view(page, f"Case {lineup.ids[row]}", _is_step(lineup, row))
             whole = max(_overlay_error(page, lineup, row), _filmstrip_error(page, lineup, row))
             page.locator("#zoom-to-marks").dispatch_event("click")
             error = max(whole, _overlay_error(page, lineup, row))
@@ -67,21 +76,42 @@ def verify(page: Page, site: Path) -> dict[str, object]:
                 f"Case {lineup.ids[row]}: a mark is {error:.1f} px from true at width {width}.",
             )
             worst = max(worst, error)
+    _check_arriving(page, lineup)
     return {"cases": count, "measured": len(sample), "largest_overlay_error_px": round(worst, 3)}
+
+
+def _check_arriving(page: Page, lineup: Lineup) -> None:
+    for width, height in WINDOWS:
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto(page.url.partition("#")[0])
+        expect(page.locator("#story")).not_to_be_empty()
+        _check_in_view(page, "On arrival", bool(lineup.runs[0].episodes))
+
+
+def _check_in_view(page: Page, when: str, is_step: bool) -> None:
+    parts = CASE_PARTS | EPISODE_PARTS if is_step else CASE_PARTS
+    hidden = page.evaluate(page_function("first-screen.js", "outOfView"), parts)
+    window = "{width} × {height}".format_map(page.viewport_size or {})
+    require(not hidden, f"{when}: not wholly in view at {window}: the {', the '.join(hidden)}.")
+
+
+def _is_step(lineup: Lineup, row: int) -> bool:
+    series = next(series for series in lineup.series if series.cases[row])
+    case = series.cases[row]
+    return bool(case and any(case.id in episode.steps for episode in series.run.episodes))
 
 
 def _open(page: Page, lineup: Lineup, row: int) -> None:
     series = next(series for series in lineup.series if series.cases[row])
     state = urlencode({"case": lineup.ids[row], "readout": series.key})
-    page.evaluate("(hash) => { location.hash = hash; }", state)
+    page.evaluate(FOLLOW_LINK, state)
     expect(page.locator("#case")).to_have_attribute("data-id", lineup.ids[row])
 
 
 def _filmstrip_error(page: Page, lineup: Lineup, row: int) -> float:
-    series = next(series for series in lineup.series if series.cases[row])
-    case = series.cases[row]
-    if not (case and any(case.id in episode.steps for episode in series.run.episodes)):
+    if not _is_step(lineup, row):
         return 0
+    series = next(series for series in lineup.series if series.cases[row])
     frame = page.locator("#filmstrip [aria-current] .frame")
     expect(frame, f"Case {lineup.ids[row]} is in the filmstrip").to_be_visible()
     frame.scroll_into_view_if_needed()

@@ -1,5 +1,6 @@
 """The replay: a small index of all cases, and their details in chunks that load on demand."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -66,6 +67,7 @@ def page(report: Report) -> Page:
             "outcomes": outcomes,
             "words": words,
             "rules": rules,
+            "task_names": _task_names(report),
             "has_grid": any(case.grid for case in cases),
             "has_attention": any(case.attention for case in cases),
             "has_candidates": any(case.candidates for case in cases),
@@ -109,7 +111,10 @@ def page(report: Report) -> Page:
 
 
 def _series_index(report: Report, series: Series, outcomes: list[Outcome]) -> dict[str, Any]:
-    replies = [_searchable(case, series.readout) if case else "" for case in series.cases]
+    replies = [
+        _searchable(case, series.readout, shown_id) if case else ""
+        for case, shown_id in zip(series.cases, report.lineup.ids, strict=True)
+    ]
     return {
         "key": series.key,
         "name": series.name,
@@ -118,11 +123,36 @@ def _series_index(report: Report, series: Series, outcomes: list[Outcome]) -> di
         else None,
         "outcomes": [outcomes.index(outcome) if outcome else -1 for outcome in series.outcomes],
         "scores": series.each(passing_score) if series.has_confidence else [],
-    } | ({"episodes": report.episodes.for_page(series)} if series.run.episodes else {})
+    } | (_episode_index(report, series) if series.run.episodes else {})
 
 
-def _searchable(case: Case, readout: str) -> str:
-    return "\n".join(filter(None, [reply_of(case, readout), searchable_actions(case)]))
+def _episode_index(report: Report, series: Series) -> dict[str, Any]:
+    actor = next(each for each in report.episodes.actors if each.run is series.run)
+    return {
+        "episodes": report.episodes.for_page(series),
+        "actedInstead": None if actor.readout == series.readout else actor.name,
+    }
+
+
+def _task_names(report: Report) -> dict[str, str]:
+    """Each task's goal. One whose goal varies by seed has the first, and one that shares its goal
+    has its id too."""
+    goals: dict[str, dict[str, None]] = defaultdict(dict)
+    for series in report.episodes.actors:
+        for episode in series.run.episodes:
+            goals[episode.task][episode.goal or episode.task] = None
+    first = {task: next(iter(goals[task])) for task in report.episodes.tasks}
+    uses = Counter(first.values())
+    return {
+        task: goal if uses[goal] == len(goals[task]) == 1 else f"{goal} ({task})"
+        for task, goal in first.items()
+    }
+
+
+def _searchable(case: Case, readout: str, shown_id: str) -> str:
+    own_id = case.id if case.id != shown_id else None
+    texts = [reply_of(case, readout), searchable_actions(case), case.reasoning, own_id]
+    return "\n".join(filter(None, texts))
 
 
 def _listed_episodes(report: Report) -> list[tuple[str, list[tuple[Case, str]]]]:

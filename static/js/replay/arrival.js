@@ -7,9 +7,17 @@ const isShown = (element) => Boolean(element?.getClientRects().length);
 /** @param {string} selector */
 const shown = (selector) => [...document.querySelectorAll(selector)].filter(isShown);
 
+/** Tell the styles how much of the first screen the page's head takes. */
+export function measureHead() {
+  for (const part of shown("#first-screen")) {
+    const above = part.getBoundingClientRect().top + scrollY;
+    find("#replay", HTMLElement).style.setProperty("--above", `${Math.ceil(above)}px`);
+  }
+}
+
 /** Scrolls no farther than it must. Where not all fits, the later parts win. */
 export function scrollToView() {
-  const parts = ["#no-match", ".tiles li:first-child", "#episode", "#case-view", "#frame"];
+  const parts = ["#no-match", ".tiles li:first-child", "#sheet .case-bar", "#first-screen"];
   for (const part of [...parts, "#replay-alert:not(:empty)"].flatMap(shown)) {
     part.scrollIntoView({ block: "nearest" });
   }

@@ -107,8 +107,11 @@ export class CasePanel {
     const entries = this.index.series.flatMap(({ key, name }, series) => {
       if (key === state.readout) return [];
       if (!answers[series]) return html("li", { class: "note" }, `${name} lacks this case.`);
-      // Without the filters, which that series' answer might not pass.
-      const href = writeState(this.index, { case: this.index.ids[position], readout: key });
+      const href = writeState(this.index, {
+        ...state,
+        case: this.index.ids[position],
+        readout: key,
+      });
       const outcome = outcomeLabel(outcomeOf(this.index, series, position));
       const { step } = answers[series];
       const action = step ? [html("span", { class: "note" }, plainText(step.predicted))] : [];

@@ -27,15 +27,34 @@ export function showControls(form, state) {
 
 /**
  * @param {HTMLElement} view Holds a `.stepper`.
- * @param {number} first The rank of the first case on show.
- * @param {number} count How many are on show.
+ * @param {number} first How many of the matches come before what is on show.
+ * @param {number} count How many of them are on show: none, if the case is outside the filters.
  * @param {number} total
  */
 export function showStepper(view, first, count, total) {
   const [from, to, all] = [first + 1, first + count, total].map((n) => n.toLocaleString("en"));
   find(".stepper span", HTMLElement, view).textContent =
-    `${from}${count > 1 ? `–${to}` : ""} of ${all}`;
+    `${count > 0 ? from : "–"}${count > 1 ? `–${to}` : ""} of ${all}`;
   // Not `disabled`, which would drop the keyboard's focus at either end.
   find('[data-step="-1"]', HTMLElement, view).ariaDisabled = `${first === 0}`;
   find('[data-step="1"]', HTMLElement, view).ariaDisabled = `${first + count >= total}`;
+}
+
+/**
+ * There is one line about the selection and one panel of flags, and they go with the view.
+ * @param {HTMLElement} view
+ */
+export function moveSharedParts(view) {
+  const [selection, flags] = ["#selection", "#flags"].map((id) => find(id, HTMLElement));
+  if (view.contains(selection)) return;
+  find(".case-bar", HTMLElement, view).prepend(selection);
+  find(".flagging, .sheet-note", HTMLElement, view).after(flags);
+}
+
+/** On a narrow screen the controls are folded away, to leave the picture its room. */
+export function enableFolding() {
+  const button = find("#unfold-controls", HTMLButtonElement);
+  button.onclick = () => {
+    button.ariaExpanded = `${button.ariaExpanded !== "true"}`;
+  };
 }

@@ -4,10 +4,11 @@ import { find } from "../dom.js";
 import { episodesByStep } from "./episodes.js";
 import { Filmstrip } from "./filmstrip.js";
 import { resultLabel } from "./outcomes.js";
+import { chosenSeries } from "./state.js";
 
 /** @import { Details } from "./details.js" */
 /** @import { Episode } from "./episodes.js" */
-/** @import { Index, Series } from "./state.js" */
+/** @import { Index, State } from "./state.js" */
 
 const STEP_MS = 1400;
 
@@ -34,18 +35,20 @@ export class EpisodePanel {
   }
 
   /**
-   * @param {number} series
+   * @param {State} state
    * @param {number} position
    * @param {Details} details
    * @param {number[]} matches The cases that pass the filters, in order.
+   * @param {number} rank How many of them come before this one.
    */
-  show(series, position, { size, answers }, matches) {
+  show(state, position, { size, answers }, matches, rank) {
+    const series = chosenSeries(this.index, state);
     const episodes = episodesByStep(this.index.series[series]);
     const episode = episodes.get(position);
     const reasoning = answers[series]?.reasoning;
     find("#reasoning", HTMLElement).hidden = !reasoning;
     find("#reasoning p", HTMLElement).textContent = reasoning ?? "";
-    find("#episode", HTMLElement).hidden = !episode;
+    for (const id of ["#episode", "#filmstrip"]) find(id, HTMLElement).hidden = !episode;
     this.#steps = episode?.steps ?? [];
     if (!episode) return this.pause();
 
@@ -55,32 +58,23 @@ export class EpisodePanel {
       resultLabel(episode),
       ` · ${episode.name} · step ${this.#step + 1} of ${episode.steps.length}`,
     );
-    this.filmstrip.show(series, episode, this.#step, size[0] / size[1]);
-    this.#offerNeighbours(episodes, episode, matches, matches.indexOf(position));
+    const { name, actedInstead } = this.index.series[series];
+    const note = find("#did-not-act", HTMLElement);
+    note.hidden = !actedInstead;
+    note.textContent = actedInstead
+      ? `${name} did not act. These screens and this outcome come from ${actedInstead}.`
+      : "";
+    this.filmstrip.show(series, episode, this.#step, size[0] / size[1], state);
+    this.#offerNeighbours(episodes, episode, matches, rank);
     clearTimeout(this.#timer);
     if (this.#step === episode.steps.length - 1) this.pause();
     if (this.#playing) this.#timer = setTimeout(() => this.#advance(), STEP_MS);
-  }
-
-  /**
-   * The stepper counts steps, whereas a link may have counted episodes.
-   * @param {Series} series
-   * @param {number[]} matches
-   */
-  count(series, matches) {
-    const byStep = episodesByStep(series);
-    const { size } = new Set(matches.flatMap((position) => byStep.get(position) ?? []));
-    find("#episode-count", HTMLElement).textContent =
-      size > 0
-        ? `${size.toLocaleString("en")} ${size > 1 ? "episodes match" : "episode matches"}`
-        : "";
   }
 
   toggle() {
     if (this.#playing || this.#steps.length < 2) return this.pause();
     this.#playing = true;
     this.#play.textContent = "Pause";
-    find("#episode", HTMLElement).scrollIntoView(); // So that the screenshot below is in sight.
     this.#advance();
   }
 

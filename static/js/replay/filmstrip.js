@@ -7,7 +7,7 @@ import { outcomeLabel, outcomeOf, pinsOf, resultLabel } from "./outcomes.js";
 import { writeState } from "./state.js";
 
 /** @import { Episode } from "./episodes.js" */
-/** @import { Index } from "./state.js" */
+/** @import { Index, State } from "./state.js" */
 /** @typedef {{ series: number, episode: Episode, parting: number | null }} Reel */
 
 export class Filmstrip {
@@ -15,6 +15,8 @@ export class Filmstrip {
   #episode = null;
   /** @type {WeakMap<Element, () => Promise<void>>} */
   #loaders = new WeakMap();
+  /** @type {Map<HTMLAnchorElement, State>} The case and readout that each frame opens. */
+  #destinations = new Map();
   // `loading="lazy"` would fetch thousands of pixels ahead, which is most of an episode.
   #watcher = new IntersectionObserver((entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
@@ -32,8 +34,8 @@ export class Filmstrip {
     this.strip = strip;
   }
 
-  /** @type {(series: number, episode: Episode, step: number, shape: number) => void} */
-  show(series, episode, step, shape) {
+  /** @type {(series: number, episode: Episode, step: number, shape: number, state: State) => void} */
+  show(series, episode, step, shape, state) {
     const { strip } = this;
     const hadFocus = strip.contains(document.activeElement);
     const isNew = episode !== this.#episode;
@@ -41,7 +43,8 @@ export class Filmstrip {
     const current = strip.querySelectorAll(`[data-series="${series}"] a`)[step];
     if (!(current instanceof HTMLElement)) return;
     // One tab stop for the whole strip; the arrow keys move within it.
-    for (const link of strip.querySelectorAll("a")) {
+    for (const [link, destination] of this.#destinations) {
+      link.href = writeState(this.index, { ...state, ...destination });
       link.tabIndex = link === current ? 0 : -1;
       link.ariaCurrent = link === current ? "step" : null;
     }
@@ -56,6 +59,7 @@ export class Filmstrip {
   #draw(series, episode, shape) {
     this.#episode = episode;
     this.#watcher.disconnect();
+    this.#destinations.clear();
     const twins = episode.twins.flatMap((twin) => {
       const other = this.index.series[twin.series].episodes?.[twin.episode];
       return other ? { ...twin, episode: other } : [];
@@ -96,7 +100,7 @@ export class Filmstrip {
     ];
     const link = html(
       "a",
-      { href: writeState(index, { case: index.ids[position], readout: index.series[series].key }) },
+      {},
       html("span", { class: "frame" }, stage),
       html(
         "span",
@@ -109,6 +113,7 @@ export class Filmstrip {
       actionLabel,
       html("span", { class: "step-remark" }, remarks.filter(Boolean).join(", ")),
     );
+    this.#destinations.set(link, { case: index.ids[position], readout: index.series[series].key });
     this.#loaders.set(link, async () => {
       const details = await loadDetails(index, position).catch(() => null);
       if (!details) return void stage.append("Not loaded");

@@ -1,4 +1,4 @@
-/** Searching instructions and replies. A series' replies, with its actions, load on first use. */
+/** Searching cases. A series' replies, with its actions and reasoning, load on first use. */
 
 import { loadData } from "../data.js";
 
@@ -11,6 +11,13 @@ const replies = new Map();
 
 /** @param {string} query */
 export const wordsOf = (query) => query.toLowerCase().split(/\s+/).filter(Boolean);
+
+/**
+ * A number must stand whole in an id, or 12 would find 120 and 312.
+ * @type {(id: string, word: string) => boolean}
+ */
+export const idHolds = (id, word) =>
+  /\D/.test(word) ? id.toLowerCase().includes(word) : id.split(/\D+/).includes(word);
 
 /** @param {Series} series */
 export const lacksReplies = (series) => Boolean(series.replies) && !replies.has(series);

@@ -17,9 +17,9 @@ const EDGE_INSET = 0.06;
 export function sheetTile(index, state, position, details) {
   const series = chosenSeries(index, state);
   const step = details.answers[series]?.step;
-  // A step's arrows and points may lie anywhere, so it is shown whole.
+  // A step's arrows and points may lie anywhere, so it is shown whole, as is a case with no target.
   const crop = step ? null : details.crop;
-  const address = step ? details.image : crop?.address;
+  const address = crop ? crop.address : details.image;
   const [left, top, right, bottom] = crop?.region ?? [0, 0, ...details.size];
   /** @type {Size} */
   const size = [right - left, bottom - top];
@@ -34,8 +34,9 @@ export function sheetTile(index, state, position, details) {
   const stage = html("span", { class: step ? "tile-stage whole-step" : "tile-stage" });
   stage.style.setProperty("--aspect", `${size[0] / size[1]}`);
   if (address) stage.append(html("img", { loading: "lazy", alt: "", src: address }));
-  else if (!step)
+  if (!step && !crop) {
     stage.append(html("span", { class: "note" }, details.image ? lacking : "No screenshot"));
+  }
   stage.append(drawOverlay(size, { target, pins, actions: step?.marks }));
 
   const href = writeState(index, { ...state, case: index.ids[position], view: "" });

@@ -1,7 +1,7 @@
 /** The replay's state, which lives in the address, and the cases that it selects. */
 
 import { episodesByStep } from "./episodes.js";
-import { replyHolds, wordsOf } from "./search.js";
+import { idHolds, replyHolds, wordsOf } from "./search.js";
 
 /**
  * @typedef {object} Facet A property of the cases to filter by.
@@ -25,6 +25,7 @@ import { replyHolds, wordsOf } from "./search.js";
  * @property {number[]} outcomes For each case, an index into `Index.outcomes`; -1 if it lacks it.
  * @property {(number | null)[]} scores Each click's confidence; empty if the run has none.
  * @property {import("./episodes.js").Episode[]} [episodes]
+ * @property {string | null} [actedInstead] The readout that played its episodes, if it did not.
  */
 /**
  * @typedef {object} Index
@@ -76,6 +77,17 @@ export function readState(index, hash) {
     attention: oneOf("attention", ["off"]),
     view: oneOf("view", ["sheet"]),
   };
+}
+
+/**
+ * The pairs of an address that this report has no meaning for.
+ * @param {Index} index
+ * @param {string} hash
+ */
+export function unknownPairs(index, hash) {
+  const known = new Map(Object.entries(readState(index, hash)));
+  const given = [...new URLSearchParams(hash.slice(1))];
+  return given.filter(([key, value]) => value && known.get(key) !== value);
 }
 
 /**
@@ -134,17 +146,27 @@ export function matchingCases(index, state) {
   if (state.min) tests.push((position) => (scores[position] ?? -Infinity) >= Number(state.min));
   if (state.below) tests.push((position) => (scores[position] ?? -Infinity) < Number(state.below));
   for (const word of wordsOf(state.q)) {
-    tests.push(
-      (position) =>
-        index.instructions[position].toLowerCase().includes(word) ||
-        replyHolds(series, position, word),
-    );
+    tests.push((position) => {
+      const { goal = "", task = "" } = episodes.get(position) ?? {};
+      return (
+        `${index.instructions[position]} ${goal}`.toLowerCase().includes(word) ||
+        [index.ids[position], task].some((id) => idHolds(id, word)) ||
+        replyHolds(series, position, word)
+      );
+    });
   }
+  return inOrder(index, series).filter((position) => tests.every((test) => test(position)));
+}
+
+/**
+ * Every position, in the order in which a series is stepped through.
+ * @type {(index: Index, series: Series) => number[]}
+ */
+export function inOrder(index, series) {
+  const episodes = episodesByStep(series);
   // A later run's steps lie scattered among the cases that it shares with the first.
   const others = [...index.ids.keys()].filter((position) => !episodes.has(position));
-  return [...episodes.keys(), ...others].filter((position) =>
-    tests.every((test) => test(position)),
-  );
+  return [...episodes.keys(), ...others];
 }
 
 /** @type {(index: Index, study: HeldOut) => Facet} */
