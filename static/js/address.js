@@ -29,7 +29,11 @@ function flush() {
   if (waiting?.from !== location.href) return;
   try {
     const address = waiting.hash || location.href;
-    history[waiting.replace ? "replaceState" : "pushState"]("visited", "", address);
+    history[waiting.replace ? "replaceState" : "pushState"](
+      history.state ?? "visited",
+      "",
+      address,
+    );
     writtenAt.push(performance.now());
     waiting = null;
   } catch {

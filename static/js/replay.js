@@ -3,7 +3,7 @@
 import { followAddress, writeAddress } from "./address.js";
 import { enableCopyButtons } from "./copy.js";
 import { pageData } from "./data.js";
-import { find, html } from "./dom.js";
+import { find } from "./dom.js";
 import { keepFocus, measureHead, scrollToView } from "./replay/arrival.js";
 import { showCaseList } from "./replay/case-list.js";
 import { CasePanel } from "./replay/case-panel.js";
@@ -24,6 +24,7 @@ import {
   writeState,
 } from "./replay/state.js";
 import { enableDownloadsFromDisk } from "./save.js";
+import { keepUnfolded } from "./unfolded.js";
 
 /** @import { Index, State } from "./replay/state.js" */
 
@@ -252,6 +253,7 @@ document.addEventListener("click", (event) => {
 
 addEventListener("resize", measureHead);
 enableFolding();
+keepUnfolded();
 enableCopyButtons();
 enableDownloadsFromDisk();
 followAddress((isNew) => {

@@ -61,7 +61,7 @@ def test_it_plays_only_when_asked_and_stops_at_the_end(page, paired):
     page.clock.run_for(5000)
     expect_step(page, "seed 0 · step 4 of 4")
     expect(page.locator("#play")).to_have_text("Play")
-    assert page.url.endswith("#case=0-4")
+    assert page.url.endswith("#case=0-4&outcome=hit")
 
 
 def test_steps_that_share_a_name_keep_their_own_screenshots(page, paired):

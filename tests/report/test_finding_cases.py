@@ -194,12 +194,10 @@ def test_a_readout_does_not_swap_the_case_silently(page, visit):
     first = case.get_attribute("data-id")
     visit(REPLAY, f"#case={first}&readout=max_patch&outcome=miss")
     page.get_by_role("radio", name="Connected region").check()
-    expect(page.get_by_role("alert")).to_contain_text("does not pass these filters")
-    page.get_by_role("radio", name="Highest patch").check()
+    expect(page.locator("#selection")).to_contain_text("this one is outside the filters")
     expect(case).to_have_attribute("data-id", first)
-    expect(page.get_by_role("alert")).to_be_hidden()
-    page.get_by_role("radio", name="Connected region").check()
-    page.get_by_role("link", name=f"Show case {first}").click()
+    page.get_by_role("radio", name="Highest patch").check()
+    expect(page.locator("#selection")).not_to_contain_text("outside")
     expect(case).to_have_attribute("data-id", first)
 
 

@@ -50,7 +50,7 @@ def test_a_count_in_the_results_opens_its_cases(page, visit):
 
 
 def test_an_unknown_case_is_said_as_text(page, visit):
-    visit("#case=<img src=x>&platform=moon")
+    visit("#case=<img src=x>")
     expect(page.get_by_role("alert")).to_have_text("There is no case “<img src=x>” here.")
     expect(page.locator("#position")).to_have_text("1 of 30")
 
@@ -110,7 +110,9 @@ def test_a_recording_shows_its_attention_and_numbered_verdicts(page, site):
     patch = max(case.attention, key=lambda pair: pair[1])[0]
     expect(peak).to_have_attribute("x", str(patch % case.grid.columns))
     expect(peak).to_have_attribute("y", str(patch // case.grid.columns))
-    expect(page.locator("#candidates")).to_contain_text(f"Verifier {case.confidence:.2f}: best")
+    score = page.locator("#case-facts dd").first.inner_text()
+    assert float(score) == pytest.approx(case.confidence, abs=1e-4)
+    expect(page.locator("#candidates")).to_contain_text(f"Verifier {score}: best")
     assert page.locator("#frame .candidate").count() == page.locator("#candidates li").count()
     page.get_by_label("Hide attention").check()
     expect(page.locator("#frame :is(.attention, .candidate)")).to_have_count(0)

@@ -1,13 +1,13 @@
 """The replay: a small index of all cases, and their details in chunks that load on demand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from site_builder.analysis.lineup import Series
 from site_builder.analysis.outcomes import Outcome, outcome_of
 from site_builder.analysis.pairing import point_as_on
-from site_builder.analysis.review import passing_score
+from site_builder.analysis.review import passing_score, score_text
 from site_builder.analysis.scores import disagrees_with_log
 from site_builder.core.geometry import Point, Size
 from site_builder.core.paths import file_name
@@ -192,7 +192,11 @@ def _details(report: Report, row: int) -> dict[str, Any]:
         "target": case.target and case.target.outlines,
         "targetUnknown": case.target_is_unknown,
         "answers": answers,
-        "maps": [attention_map(cases[row]) for cases in report.lineup.aligned],
+        "maps": [
+            # A lone run's readouts share its map, and several runs have one series each.
+            attention_map(series.cases[row], series.clicks.text)
+            for series in report.series[: len(report.lineup.runs)]
+        ],
     }
     if isinstance(entry, Problem):
         note = f"The screenshot {entry.value} when this site was built. The case still counts."
@@ -211,13 +215,20 @@ def _details(report: Report, row: int) -> dict[str, Any]:
     return details | _picture_details(entry, case)
 
 
-def attention_map(case: Case | None) -> dict[str, Any] | None:
+def attention_map(
+    case: Case | None, print_score: Callable[[float], str] = score_text
+) -> dict[str, Any] | None:
     """A case's grid, attention and candidates, which all its readouts share."""
     if not (case and (case.grid or case.candidates)):
         return None
     least = FAINTEST_DRAWN * max((share for _, share in case.attention), default=0)
     attention = [(patch, share) for patch, share in case.attention if share >= least]
-    return {"grid": case.grid, "attention": attention, "candidates": case.candidates}
+    candidates = [
+        each.model_dump()
+        | ({} if each.verifier_score is None else {"scoreText": print_score(each.verifier_score)})
+        for each in case.candidates
+    ]
+    return {"grid": case.grid, "attention": attention, "candidates": candidates}
 
 
 def _picture_details(picture: Picture, case: Case) -> dict[str, Any]:

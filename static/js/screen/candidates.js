@@ -8,6 +8,7 @@ import { html } from "../dom.js";
  * @property {Point} point
  * @property {number} probability
  * @property {number | null} verifier_score Null where the verifier was not asked.
+ * @property {string} [scoreText] That score as its report prints it.
  */
 /** @typedef {{ rank: number, point: Point, verdict: string }} ShownCandidate */
 
@@ -27,7 +28,7 @@ export function shownCandidates(candidates, size, grid) {
   const chosen = scores.indexOf(Math.max(0, ...scores));
   /** @type {ShownCandidate[]} */
   const shown = [];
-  candidates.forEach(({ point, probability, verifier_score: score }, index) => {
+  candidates.forEach(({ point, probability, verifier_score: score, scoreText }, index) => {
     const apart = shown.every(
       (other) => Math.hypot(other.point[0] - point[0], other.point[1] - point[1]) > reach,
     );
@@ -39,7 +40,7 @@ export function shownCandidates(candidates, size, grid) {
     const verdict =
       score === null
         ? unasked
-        : `Verifier ${score.toFixed(2)}: ${index === chosen ? "best" : "passed over"}`;
+        : `Verifier ${scoreText ?? score.toFixed(2)}: ${index === chosen ? "best" : "passed over"}`;
     shown.push({ rank: index + 1, point, verdict });
   });
   return shown;
