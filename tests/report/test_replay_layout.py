@@ -58,7 +58,7 @@ def test_the_check_notices_a_screenshot_out_of_view(page, visit, three_runs, mon
     monkeypatch.setattr(replay_check, "MOST_CASES", 1)
     visit()
     page.evaluate("document.querySelector('#frame').style.minHeight = '700px'")
-    with pytest.raises(CheckError, match="not wholly in view at 390 × 720: the .*screenshot"):
+    with pytest.raises(CheckError, match=r"not wholly in view at 390 × 720: the .*screenshot"):
         replay_check.verify(page, three_runs)
 
 
