@@ -66,6 +66,7 @@ def test_it_plays_only_when_asked_and_stops_at_the_end(page, paired):
 
 def test_steps_that_share_a_name_keep_their_own_screenshots(page, paired):
     def colour(selector):
+        page.locator("#filmstrip").scroll_into_view_if_needed()
         address = page.locator(selector).get_attribute("src")
         return Image.open(paired / address).getpixel((0, 0))
 
@@ -138,8 +139,11 @@ def test_only_the_screenshots_in_view_load(page, tmp_path):
     page.on("request", lambda request: "/screenshots/" in request.url and asked.add(request.url))
     page.set_viewport_size({"width": 320, "height": 900})
     open_replay(page, tmp_path / "site", "case=1-25")
+    page.locator("#filmstrip").scroll_into_view_if_needed()
     expect(page.locator("#filmstrip [aria-current] img")).to_be_visible()
     page.locator("#filmstrip [aria-current]").press("End")
+    expect_step(page, "step 50 of 50")
+    page.locator("#filmstrip").scroll_into_view_if_needed()
     expect(page.locator("#filmstrip li:last-child img")).to_be_visible()
     page.wait_for_load_state("networkidle")
     assert 4 <= len(asked) <= 9

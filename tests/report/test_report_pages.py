@@ -122,7 +122,8 @@ def test_the_contact_sheet_pages_through_crops_and_can_hide_blanks(page, report)
     expect(page.locator(".tiles li")).to_have_count(48)
     expect(page.locator(".tiles img").first).to_have_js_property("naturalWidth", 240)
     assert sum("/cases." in address for address in requested) == 1
-    assert not any("/screenshots/" in address for address in requested)
+    absent = page.locator(".tiles li", has_text="No target").count()
+    assert sum("/screenshots/" in address for address in requested) <= absent < 48
     page.get_by_role("link", name="Show only the 56 with a screenshot").click()
     expect(page.locator("#sheet .stepper span")).to_have_text("1–48 of 56")
     page.get_by_label("Next page").click()

@@ -1,6 +1,6 @@
 """The replay: a small index of all cases, and their details in chunks that load on demand."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -130,23 +130,15 @@ def _episode_index(report: Report, series: Series) -> dict[str, Any]:
     actor = next(each for each in report.episodes.actors if each.run is series.run)
     return {
         "episodes": report.episodes.for_page(series),
-        "actedInstead": None if actor.readout == series.readout else actor.name,
+        "actedInstead": None if series.acted else actor.name,
     }
 
 
 def _task_names(report: Report) -> dict[str, str]:
-    """Each task's goal. One whose goal varies by seed has the first, and one that shares its goal
-    has its id too."""
-    goals: dict[str, dict[str, None]] = defaultdict(dict)
-    for series in report.episodes.actors:
-        for episode in series.run.episodes:
-            goals[episode.task][episode.goal or episode.task] = None
-    first = {task: next(iter(goals[task])) for task in report.episodes.tasks}
-    uses = Counter(first.values())
-    return {
-        task: goal if uses[goal] == len(goals[task]) == 1 else f"{goal} ({task})"
-        for task, goal in first.items()
-    }
+    """Each task's goal, with its id where the goal does not tell it from another."""
+    goals = {task: report.episodes.goals.get(task, task) for task in report.episodes.tasks}
+    uses = Counter(goals.values())
+    return {task: goal if uses[goal] == 1 else f"{goal} ({task})" for task, goal in goals.items()}
 
 
 def _searchable(case: Case, readout: str, shown_id: str) -> str:

@@ -46,9 +46,13 @@ export function showStepper(view, first, count, total) {
  */
 export function moveSharedParts(view) {
   const [selection, flags] = ["#selection", "#flags"].map((id) => find(id, HTMLElement));
-  if (view.contains(selection)) return;
-  find(".case-bar", HTMLElement, view).prepend(selection);
-  find(".flagging, .sheet-note", HTMLElement, view).after(flags);
+  const bar = find(".case-bar", HTMLElement, view);
+  const beforeFlags = view.hidden
+    ? find("#no-match", HTMLElement)
+    : find(".flagging, .sheet-note", HTMLElement, view);
+  // A move drops the focus, so there is no needless one.
+  if (!bar.contains(selection)) bar.prepend(selection);
+  if (beforeFlags.nextElementSibling !== flags) beforeFlags.after(flags);
 }
 
 /** On a narrow screen the controls are folded away, to leave the picture its room. */
