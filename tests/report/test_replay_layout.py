@@ -63,9 +63,9 @@ def test_the_check_notices_a_screenshot_out_of_view(page, visit, three_runs, mon
 
 
 def test_a_line_says_which_cases_these_are(page, visit):
-    visit("#readout=b&episode=failed&outcome=miss&q=shut")
+    visit("#readout=b&episode=failed&outcome=miss&q=reach")
     line = page.locator("#selection")
-    expect(line).to_have_text("2 failed episodes, 2 steps · B · step: miss · with “shut” Clear")
+    expect(line).to_have_text("2 failed episodes, 2 steps · B · step: miss · with “reach” Clear")
     page.get_by_label("Contact sheet").first.check()
     expect(line).to_be_visible()
     line.get_by_role("button").click()
@@ -131,7 +131,7 @@ def test_tasks_are_listed_by_their_goal(page, visit):
 
 def test_back_reopens_what_was_unfolded(page, three_runs):
     page.goto((three_runs / "episodes.html").as_uri())
-    fold = page.locator("details", has_text="Every episode")
+    fold = page.locator("details", has_text="Every pair").first
     fold.locator("summary").first.click()
     fold.locator("td a, th a").last.click()
     page.locator("#more-filters summary").click()

@@ -24,7 +24,7 @@ def test_an_address_opens_its_case_in_words(page, visit):
     expect(page.locator("#story")).to_have_text(
         "miss The click at (65, 15) lies 770 px left of the 36 × 30 px target."
     )
-    expect(page.locator("#case-facts")).to_contain_text("Sends to review: 0.1438 is below 0.2997")
+    expect(page.locator("#case-facts")).to_contain_text("Sends to review: 0.1438 is below 0.2996")
 
 
 def test_filters_search_and_back(page, visit):

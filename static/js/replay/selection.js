@@ -18,9 +18,10 @@ export function showSelection(index, state, matches, isOutside) {
   const filters = filterPhrases(state).map((phrase) => phrase.replace(`${series.name}: `, ""));
   const byStep = episodesByStep(series);
   const episodes = new Set(matches.flatMap((position) => byStep.get(position) ?? [])).size;
-  const counts = episodes
-    ? `${counted(episodes, `${state.episode} episode`.trim())}, ${counted(matches.length, "step")}`
-    : counted(matches.length, "case");
+  const counts =
+    episodes || state.episode
+      ? `${counted(episodes, `${state.episode} episode`.trim())}, ${counted(matches.length, "step")}`
+      : counted(matches.length, "case");
   const said = [...(index.series.length > 1 ? [series.name] : []), ...filters];
   if (isOutside) said.push("this one is outside the filters");
   find("#selection b", HTMLElement).textContent = counts;
