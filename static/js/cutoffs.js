@@ -5,6 +5,7 @@ import { enableCopyButtons } from "./copy.js";
 import { pageData } from "./data.js";
 import { find, html, svg } from "./dom.js";
 import { enableDownloadsFromDisk } from "./save.js";
+import { keepUnfolded } from "./unfolded.js";
 
 /**
  * @typedef {object} Explorer
@@ -160,6 +161,7 @@ function onSlide(chart, slide) {
 const explorers = [...document.querySelectorAll(".explorer")].map((section, index) =>
   startExplorer(section, pageData()[index]),
 );
+keepUnfolded();
 followAddress(() => {
   address = new URLSearchParams(location.hash.slice(1));
   for (const showAsked of explorers) showAsked();

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from site_builder.api import build_report
 from site_builder.checks.failure import CheckError
+from site_builder.checks.keyboard import walk_with_tab
 from site_builder.report.checks import replay as replay_check
 from tests.made_episodes import made_episodes
 
@@ -52,6 +53,16 @@ def test_an_episode_is_in_view_however_one_arrives(page, visit, width, height):
     expect_in_view("0-1")
     page.locator("section a[href$='readout=a&episode=failed']").click()
     expect_in_view("2-1")
+    visit("#task=task-0")
+    expect_in_view("0-1")
+
+
+def test_the_keyboard_reaches_every_runs_frames(page, visit):
+    visit()
+    expect(page.locator(".reel")).to_have_count(3)
+    assert walk_with_tab(page).problems == []
+    page.locator("#filmstrip [aria-current]").press("ArrowDown")
+    expect(page.locator("[data-series='1'] [aria-current]")).to_be_focused()
 
 
 def test_the_check_notices_a_screenshot_out_of_view(page, visit, three_runs, monkeypatch):

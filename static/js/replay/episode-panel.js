@@ -53,7 +53,7 @@ export class EpisodePanel {
     if (!episode) return this.pause();
 
     this.#step = episode.steps.indexOf(position);
-    find("#episode-goal", HTMLElement).textContent = episode.goal;
+    find("#episode-goal", HTMLElement).textContent = episode.goal || `Episode ${episode.name}`;
     find("#episode-outcome", HTMLElement).replaceChildren(
       resultLabel(episode),
       ` · ${episode.name} · step ${this.#step + 1} of ${episode.steps.length}`,

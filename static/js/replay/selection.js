@@ -6,6 +6,9 @@ import { caseName, chosenSeries, writeState } from "./state.js";
 
 /** @import { Index, State } from "./state.js" */
 
+/** A task's goal may be a paragraph, and the line must leave the picture its room. */
+const LONGEST_VALUE = 48;
+
 /**
  * Write the line beside the stepper. The form's controls must already show the state.
  * @param {Index} index
@@ -32,18 +35,24 @@ export function showSelection(index, state, matches, isOutside) {
 /** @type {(count: number, noun: string) => string} */
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @param {string} text */
+function clipped(text) {
+  const letters = [...text];
+  return letters.length > LONGEST_VALUE ? `${letters.slice(0, LONGEST_VALUE).join("")}…` : text;
+}
+
 /** @param {State} state */
 function filterPhrases({ min, below, q }) {
   // The count of episodes already says how they ended.
   const chosen = [...find("#replay", HTMLElement).querySelectorAll("select")]
     .filter(({ name, value }) => value && name !== "episode")
     .map(({ dataset, selectedOptions: [option] }) => {
-      return option.dataset.phrase ?? `${dataset.label}: ${option.text}`;
+      return option.dataset.phrase ?? `${dataset.label}: ${clipped(option.text)}`;
     });
   const typed = [
     min && `confidence at least ${min}`,
     below && `confidence below ${below}`,
-    q.trim() && `with “${q.trim()}”`,
+    q.trim() && `with “${clipped(q.trim())}”`,
   ];
   return [...chosen, ...typed.filter(Boolean)];
 }
