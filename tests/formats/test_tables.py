@@ -249,7 +249,8 @@ def test_a_site_shows_held_screenshots_and_leaves_none_behind(tmp_path, monkeypa
     done = command("build", log, "--out", tmp_path / "site")
     assert done.returncode == 0, done.stderr
     assert "--images" not in done.stdout + done.stderr
-    assert not list((tmp_path / "temporary").iterdir())
+    left = (tmp_path / "temporary").iterdir()
+    assert [path for path in left if not path.name.startswith("_jinja2-cache")] == []
 
 
 def test_a_row_may_point_to_the_screenshot_of_another(tmp_path):

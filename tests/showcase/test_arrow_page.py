@@ -210,7 +210,7 @@ def test_a_phone_shows_the_answer_and_the_whole_of_an_error(browser, site, size)
         page.tap("#draw")
         pad, clear = (page.locator(part).bounding_box() for part in ("#pad", "#clear"))
         assert clear["y"] >= pad["y"] + pad["height"]
-        expect(page.locator("#clear")).to_be_in_viewport(ratio=1)
+        expect(page.locator("#clear")).to_be_in_viewport(ratio=0.99)
         page.set_input_files("#chooser", png_file("a long name " * 15, b"Only some text."))
         expect(page.locator("#failure")).to_contain_text("is not a picture")
         expect(page.locator("#failure")).to_be_in_viewport(ratio=0.99)

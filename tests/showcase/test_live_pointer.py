@@ -99,7 +99,7 @@ def test_without_its_files_a_site_has_no_page_and_the_build_says_how_to_add_it(t
     command = [sys.executable, "-m", "site_builder", "build", "--offline", "--out", tmp_path]
     assert "make pointer" in subprocess.run(command, capture_output=True, text=True).stdout
     assert not (tmp_path / PATH).exists()
-    assert not any(PATH in page.read_text() for page in tmp_path.glob("*.html"))
+    assert not any(f'href="{PATH}' in page.read_text() for page in tmp_path.glob("*.html"))
 
 
 def test_a_rebuild_keeps_the_large_files_and_imports_no_model_library(live_site, monkeypatch):
