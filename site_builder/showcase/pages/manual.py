@@ -35,7 +35,8 @@ def manual_pages() -> list[Page]:
     converter.treeprocessors.register(_ForTheSite(converter), "for the site", 1)
     chapters = []
     for name in dict.fromkeys([CONTENTS, *listed, *texts]):
-        body = Markup(converter.reset().convert(texts[name]))
+        # On a phone, a block of code scrolls sideways, so the keyboard must reach it.
+        body = Markup(converter.reset().convert(texts[name]).replace("<pre>", '<pre tabindex="0">'))
         title = Markup(converter.toc_tokens[0]["name"])
         chapters.append(Chapter(_path(name), title, body))
     return [
