@@ -37,10 +37,12 @@ export function shownCandidates(candidates, size, grid) {
       chosen < 0
         ? `Mean attention ${probability.toPrecision(2)}`
         : `Not asked: the verifier stopped at candidate ${chosen + 1}`;
+    // A live score is rounded down, as saved ones are, so that none below 1 reads as 1.
+    const printed = scoreText ?? Math.floor((score ?? 0) * 1e4) / 1e4;
     const verdict =
       score === null
         ? unasked
-        : `Verifier ${scoreText ?? score.toFixed(2)}: ${index === chosen ? "best" : "passed over"}`;
+        : `Verifier ${printed}: ${index === chosen ? "best" : "passed over"}`;
     shown.push({ rank: index + 1, point, verdict });
   });
   return shown;
