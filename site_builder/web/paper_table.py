@@ -9,7 +9,7 @@ from textwrap import wrap
 
 from site_builder.analysis.accuracy import Tally
 from site_builder.web.latex import latex_row, latex_table, latex_text
-from site_builder.web.tables import Cell, Table, markdown_text
+from site_builder.web.tables import Cell, Table, markdown_row, markdown_text
 
 ABSENT = "–"
 DAGGER = "†"
@@ -140,15 +140,15 @@ class PaperTable:
         return self.plain.csv(self.benchmark).decode("utf-8-sig").replace("\r\n", "\n")
 
     def markdown(self) -> str:
-        head = _markdown_row([markdown_text(title) for title in self._titles()])
-        rule = _markdown_row(["---", *["--:"] * len(self.columns)])
+        head = markdown_row([markdown_text(title) for title in self._titles()])
+        rule = markdown_row(["---", *["--:"] * len(self.columns)])
         table = "\n".join([head, rule, *map(self.markdown_line, self.models)])
         notes = map(markdown_text, self.footnotes)
         return "\n\n".join([f"Table: {markdown_text(self.caption)}", table, *notes]) + "\n"
 
     def markdown_line(self, model: str) -> str:
         name = markdown_text(model) + self.mark(model)
-        return _markdown_row([name, *self._figures(model, "**{}**")])
+        return markdown_row([name, *self._figures(model, "**{}**")])
 
     def latex(self) -> str:
         names = latex_row(["Model", *(_latex_heading(column.name) for column in self.columns)])
@@ -222,7 +222,3 @@ def _latex_heading(name: str) -> str:
     lines = wrap(name, WIDEST_HEADING, break_long_words=False, break_on_hyphens=False)
     stacked = r" \\ ".join(map(latex_text, lines))
     return rf"\shortstack[r]{{{stacked}}}" if len(lines) > 1 else stacked
-
-
-def _markdown_row(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(cells)} |"

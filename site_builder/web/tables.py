@@ -107,7 +107,7 @@ class Table:
 
     def markdown(self, most_rows: int, benchmark: str | None = None) -> str:
         def line(texts: Sequence[str]) -> str:
-            return f"| {' | '.join(map(markdown_text, texts))} |"
+            return markdown_row(list(map(markdown_text, texts)))
 
         rule = "".join("|--:" if numeric else "|---" for numeric in self.numeric)
         rows = (line([_spelt_out(cell) for cell in row]) for row in self.rows[:most_rows])
@@ -141,6 +141,10 @@ class Table:
         if len(self.rows) > most_rows:
             caption += f" (the first {most_rows:,} of {len(self.rows):,} rows)"
         return caption
+
+
+def markdown_row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def markdown_text(text: str) -> str:

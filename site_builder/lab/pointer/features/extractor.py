@@ -145,10 +145,10 @@ class FeatureExtractor(nn.Module):
         akin = (single @ embeddings.T).transpose(1, 2)
         tagged = (self.meanings.tagged_by(single) @ stands_for.T).transpose(1, 2)
         found = torch.maximum(spelt, torch.maximum((2 * akin - 0.8).clamp(0, 1), 0.8 * tagged))
-        others = 1 - torch.eye(boxes.shape[0])
+        others, distances = 1 - torch.eye(boxes.shape[0]), distances_between(boxes)
         # A sum of high powers stands for the maximum, which would need a table for each word.
         around = [
-            ((others * (-4 * distances_between(boxes) / (reach * line)).exp()) @ found**4)
+            ((others * (-4 * distances / (reach * line)).exp()) @ found**4)
             .sqrt()
             .sqrt()
             .clamp(max=1)

@@ -57,7 +57,7 @@ def train_roles(
             s._replace(neighbours=s.neighbours + at) for s, at in zip(drawn, starts, strict=False)
         )
         logits = network(Scene(*map(torch.cat, zip(*moved, strict=True))))
-        # Each screen counts alike, or a few crowded ones would drown the forms.
+        # A crowded screen's elements count for less, or a few such screens would drown the forms.
         weights = torch.cat([torch.full(each.shape, len(each) ** -0.5) for each in labels])
         losses = functional.cross_entropy(logits, torch.cat(labels), reduction="none")
         return (losses * weights).sum() / weights.sum()
